@@ -1,0 +1,1 @@
+"""Pairs, transcripts and simulated errors."""

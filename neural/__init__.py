@@ -1,0 +1,1 @@
+"""The phoneme-augmented Transformer of Wang et al. (2020)."""

@@ -1,0 +1,4 @@
+from smt_postedit.cli.main import main
+
+if __name__ == "__main__":
+    main()

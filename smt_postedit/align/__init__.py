@@ -1,0 +1,1 @@
+"""Alignment of raw with corrected words."""

@@ -1,0 +1,1 @@
+"""Building blocks of the compiled loops: hash tables, ragged arrays and boosted trees."""

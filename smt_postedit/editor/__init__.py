@@ -1,0 +1,1 @@
+"""Proposers, the chooser and written form, put together."""

@@ -1,0 +1,1 @@
+"""Pronunciations and the distance between them."""

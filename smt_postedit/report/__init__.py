@@ -1,0 +1,1 @@
+"""Error analysis and comparison of systems."""

@@ -1,0 +1,1 @@
+"""Looking words and names up by sound."""

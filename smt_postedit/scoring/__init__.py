@@ -1,0 +1,1 @@
+"""Error rates, retrieval scores and significance."""

@@ -1,0 +1,1 @@
+"""Versioned folders, locks and atomic replacement."""

@@ -1,0 +1,1 @@
+"""Listed terms in running text."""

@@ -1,0 +1,1 @@
+"""Tokens, edits and the written and spoken forms of words."""
