@@ -8,16 +8,17 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import numpy.typing as npt
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 Arrays = dict[str, npt.NDArray[Any]]
 
-_MAGIC = b"smt-postedit arrays 1\n"
+_MAGIC = b"smt-postedit arrays, version 1\n"
 _ALIGNMENT = 64
 
 
 def write_arrays(file: BinaryIO, arrays: Mapping[str, npt.NDArray[Any]]) -> None:
     """Write a line of JSON with each array's type and shape, then their bytes."""
-    layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
+    layout = {name: (dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()}
     position = file.write(_MAGIC + json.dumps(layout).encode() + b"\n")
     for array in arrays.values():
         position += file.write(bytes(-position % _ALIGNMENT))
@@ -35,6 +36,6 @@ def map_arrays(path: Path) -> Arrays:
     arrays = {}
     for name, (dtype, shape) in layout.items():
         position += -position % _ALIGNMENT
-        arrays[name] = np.frombuffer(memory, dtype, int(np.prod(shape)), position).reshape(shape)
+        arrays[name] = np.frombuffer(memory, descr_to_dtype(dtype), int(np.prod(shape)), position).reshape(shape)
         position += arrays[name].nbytes
     return arrays

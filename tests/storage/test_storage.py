@@ -148,6 +148,7 @@ def test_concurrent_updates_lose_nothing_and_readers_see_no_mix(tmp_path):
 
 def test_arrays_come_back_as_ordinary_arrays(tmp_path):
     arrays = {"grid": np.arange(6.0).reshape(2, 3).T, "one": np.array(7), "text": np.array(["é"]), "none": np.zeros(0)}
+    arrays["table"] = np.ones(3, [("key", np.int64), ("pair", np.float32, (2,))])
     with atomic_write(tmp_path / "a") as file:
         write_arrays(file, arrays)
     for name, array in map_arrays(tmp_path / "a").items():
