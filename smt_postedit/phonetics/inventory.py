@@ -35,7 +35,7 @@ aʊ 1.4 2.3 + 3; ɔ 2 2 + 3; o 2 1 + 4; oʊ 2 0.9 + 4; ɔɪ 1.3 1.5 + 4; ɤ 2 1 
 """
 # symbol, place, voicing, group
 _CONSONANTS = {
-    "stop": "p 0 - P; b 0 + P; t 3 - T; d 3 + T; ʈ 4 - T; ɖ 4 + T; c 5 - K; ɟ 5 + K; k 6 - K; ɡ 6 + K; q 7 - K; ʔ 8 - -",
+    "stop": "p 0 - P; b 0 + P; t 3 - T; d 3 + T; ʈ 4 - T; ɖ 4 + T; c 5 - K; ɟ 5 + K; k 6 - K; ɡ 6 + K; q 7 - K;ʔ 8 - -",
     "affricate": "t͡s 3 - S; d͡z 3 + S; t͡ʃ 4 - C; d͡ʒ 4 + C",
     "fricative": "ɸ 0 - F; β 0 + F; f 1 - F; v 1 + F; θ 2 - T; ð 2 + T; s 3 - S; z 3 + S; ʃ 4 - C; ʒ 4 + C; ʂ 4.3 - C;"
     "ʐ 4.3 + C; ɕ 4.6 - C; ʑ 4.6 + C; ç 5 - C; ʝ 5 + -; x 6 - K; ɣ 6 + K; χ 7 - K; ħ 7.5 - -; ʕ 7.5 + -; h 8 - -",

@@ -65,7 +65,9 @@ def _word_list(code: str) -> dict[str, Array]:
 def lexicon(lang: str) -> Lexicon:
     code = _WORDFREQ_CODES.get(language_code(lang), language_code(lang))
     arrays = cached_arrays(f"lexicon-{code}-1", lambda: _word_list(code))
-    return Lexicon(arrays["table"], Ragged(arrays["letters"], arrays["offsets"]), arrays["hashes"], arrays["zipfs"])
+    return Lexicon(
+        arrays["table"].view(WORD), Ragged(arrays["letters"], arrays["offsets"]), arrays["hashes"], arrays["zipfs"]
+    )
 
 
 @cache
