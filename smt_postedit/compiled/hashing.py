@@ -95,3 +95,21 @@ def range_table(sorted_keys: Array) -> Array:
     """A table from each key to the rows [start, end) that hold it. Equal keys must be adjacent."""
     starts = np.flatnonzero(np.diff(sorted_keys, prepend=0))
     return make_table(RANGE, sorted_keys[starts], start=starts, end=np.append(starts, len(sorted_keys))[1:])
+
+
+@jit
+def span_keys(words: Array, starts: Array, ends: Array) -> Array:
+    """The key of each phrase words[starts[i]:ends[i]]."""
+    keys = np.empty(len(starts), np.int64)
+    for index in range(len(starts)):
+        keys[index] = phrase_key(words, starts[index], ends[index])
+    return keys
+
+
+@jit
+def combine(keys: Array, numbers: Array) -> Array:
+    """`extend`, element by element."""
+    combined = np.empty(len(keys), np.int64)
+    for index in range(len(keys)):
+        combined[index] = extend(keys[index], numbers[index])
+    return combined

@@ -1,6 +1,6 @@
 """Many short sequences in two flat arrays, the form in which compiled loops take them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -29,6 +29,13 @@ class Ragged(NamedTuple):
 
     def take(self, rows: Array) -> "Ragged":
         return slices(self.values, self.offsets[rows], self.offsets[rows + 1])
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        return {name: self.values, f"{name} offsets": self.offsets}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> "Ragged":
+        return cls(arrays[name], arrays[f"{name} offsets"])
 
 
 def offsets_of(lengths: npt.ArrayLike) -> Array:

@@ -1,0 +1,107 @@
+"""Correcting one document: the engine's edits and the term list's, brought together under a policy."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from smt_postedit.editor.policy import Policy
+from smt_postedit.editor.vetoes import Vetoes
+from smt_postedit.text.edits import Correction, Edit, apply_edits, in_order
+from smt_postedit.text.passages import Passage
+
+if TYPE_CHECKING:
+    from smt_postedit.editor.editor import Editor
+
+CONTEXT_LENGTH = 1500  # characters of earlier text that bear on an edit
+_BATCH_LENGTH = 400_000  # characters that an engine takes at once
+
+Proposal = tuple[Sequence[Edit], Sequence[Edit]]  # a passage's edits, and its near misses
+
+
+class Document:
+    """Passages go in as they come, one at a time or in thousands, with the same result."""
+
+    def __init__(self, editor: "Editor", policy: Policy, threads: int = 1) -> None:
+        self._engine, self._policy, self._threads = editor.engine, policy, threads
+        self._terms = editor.terms.document() if editor.terms else None
+        self._vetoes = Vetoes(editor.vetoes)
+        self._earlier = ""
+
+    def correct(self, passages: Sequence[Passage]) -> list[Correction]:
+        proposals = self._propose(passages)
+        if self._terms is None:
+            return [self._finish(p.text, *proposal) for p, proposal in zip(passages, proposals, strict=True)]
+        corrections = []
+        for passage, (edits, misses), found in zip(passages, proposals, self._terms.find(passages), strict=True):
+            if found.edits or found.protected:
+                listed = [
+                    edit for edit in found.edits if self._allows(edit, passage.text) and self._policy.trusts(edit)
+                ]
+                taken = sorted([*found.protected, *((edit.start, edit.end) for edit in listed)])
+                misses = [*_outside(misses, taken), *(edit for edit in found.edits if edit not in listed)]
+                edits = in_order([*listed, *_outside(edits, taken)])
+            corrections.append(self._finish(passage.text, edits, [*misses, *found.suggestions]))
+        return corrections
+
+    def _allows(self, edit: Edit, text: str) -> bool:
+        if edit.source == "replacement":
+            return True
+        return self._policy.wants(edit) and not (self._vetoes and self._vetoes.forbid(edit, text))
+
+    def _finish(self, text: str, edits: Sequence[Edit], misses: Sequence[Edit]) -> Correction:
+        if not edits and not misses:
+            return Correction(text)
+        allowed = [edit for edit in edits if self._allows(edit, text)]
+        made = tuple(filter(self._policy.trusts, allowed))
+        if not self._policy.suggest:
+            return Correction(apply_edits(text, made), made)
+        doubted = [edit for edit in allowed if not self._policy.trusts(edit)]
+        suggestions = in_order([*doubted, *(edit for edit in misses if self._allows(edit, text))])
+        return Correction(apply_edits(text, made), made, tuple(suggestions))
+
+    def _propose(self, passages: Sequence[Passage]) -> Iterable[Proposal]:
+        if self._engine is None:
+            return [((), ())] * len(passages)
+        batches = list(self._batches(passages))
+        if self._threads == 1 or len(batches) < 2:
+            return chain.from_iterable(map(self._run, batches))
+        with ThreadPoolExecutor(self._threads) as pool:
+            return chain.from_iterable(list(pool.map(self._run, batches)))
+
+    def _run(self, batch: tuple[Sequence[Passage], str]) -> Sequence[Proposal]:
+        assert self._engine is not None
+        passages, earlier = batch
+        if self._engine.name == "auto":
+            return self._engine.choose(passages, earlier, self._policy)
+        return [(edits, ()) for edits in self._engine.edits(passages)]
+
+    def _batches(self, passages: Sequence[Passage]) -> Iterator[tuple[Sequence[Passage], str]]:
+        """Runs of passages, each with the text before it."""
+        first = length = 0
+        for last, passage in enumerate(passages, 1):
+            length += len(passage.text) + 1
+            if length >= _BATCH_LENGTH or last == len(passages):
+                batch = passages[first:last]
+                yield batch, self._earlier
+                self._earlier = _tail(self._earlier, batch)
+                first, length = last, 0
+
+
+def _tail(earlier: str, passages: Sequence[Passage]) -> str:
+    """The end of the text so far: the context, and enough before it to hold its first word whole."""
+    lines, length = [], 0
+    for text in chain((passage.text for passage in reversed(passages)), [earlier]):
+        lines.append(text[-2 * CONTEXT_LENGTH :])
+        if (length := length + len(text) + 1) > CONTEXT_LENGTH + 200:
+            break
+    return "\n".join(reversed(lines))[-CONTEXT_LENGTH - 200 :]
+
+
+def _outside(edits: Sequence[Edit], spans: Sequence[tuple[int, int]]) -> Iterator[Edit]:
+    """The edits that touch none of the sorted spans."""
+    starts, reach = [start for start, _ in spans], [0]
+    for _, end in spans:
+        reach.append(max(reach[-1], end))
+    return (edit for edit in edits if reach[bisect_right(starts, edit.end - 1)] <= edit.start)
