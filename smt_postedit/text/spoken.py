@@ -89,11 +89,7 @@ def written_forms(keys: Sequence[str], start: int, lang: str = "en") -> list[Wri
 def _steps(keys: Sequence[str], start: int, lang: str) -> list[tuple[int, Words]]:
     """The (end, words) that can stand for the keys from `start`."""
     steps = [(start + 1, (keys[start],)), *((start + 1, reading.words) for reading in readings(keys[start], lang))]
-    for end, words, style in written_forms(keys, start, lang):
-        steps.append((end, words))
-        if style == "money-word":  # the one form that changes the order of words
-            steps += [(end, (*reading.words, *words[1:])) for reading in readings(words[0], lang)]
-    return steps
+    return steps + [(end, words) for end, words, style in written_forms(keys, start, lang) if "unsaid" not in style]
 
 
 def same_spoken(keys_a: Sequence[str], keys_b: Sequence[str], lang: str = "en") -> bool:

@@ -32,6 +32,7 @@ UNITS = {
     "tb": "terabyte",
 }
 _SUFFIXES = {"k": "thousand", "m": "million", "mm": "million", "b": "billion", "bn": "billion", "x": "times"}
+_PREFIXES = {"fl": "flight level", "fy": "fiscal year", "rwy": "runway", "v": "version", "no": "number"}
 _CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{2,6}|fy")
 _NOT_LETTERS = re.compile(r"[hm]+|sh+|ps+t|pf+t|br+|gr+|tsk|nth|mrs?|ms|dr|st|jr|sr|vs|ltd")
 _DOTTED = re.compile(r"[^\W\d](?:\.[^\W\d])+")
@@ -130,6 +131,8 @@ def _whole(digits: str, language: Numerals) -> Iterator[Reading]:
         if language.english:
             yield from _english_cardinals(value)
     yield from _one_by_one(digits, language)
+    if len(digits) == 2 and digits[0] == "0":
+        yield Reading(language.cardinal(int(digits)), "unpadded")
     if 3 <= len(digits) <= 8 and not digits.endswith("000"):
         yield Reading(_pairs(digits, language), "pairs")
     if language.english:
@@ -227,6 +230,9 @@ def _part(part: str, language: Numerals) -> list[Reading]:
 def _mixed(key: str, language: Numerals) -> Iterator[Reading]:
     stem = key.removesuffix("'s")
     parts = _PARTS.findall(stem)
+    if language.english and len(parts) == 2 and parts[0] in _PREFIXES and parts[1][0].isdigit():
+        for number, style in _part(parts[1], language):
+            yield Reading((*_PREFIXES[parts[0]].split(), *number), f"abbreviation+{style}")
     if len(parts) <= 8 and len("".join(parts)) >= len(stem) - stem.count("."):
         for choice in islice(product(*(_part(part, language) for part in parts)), _MOST_COMBINATIONS):
             *said, last = (word for reading in choice for word in reading.words)

@@ -16,7 +16,7 @@ from smt_postedit.text.spoken_numerals import (
     ordinal_word,
     plural_word,
 )
-from smt_postedit.text.spoken_reading import CURRENCIES, UNITS, currency_name, is_initialism, split_amount
+from smt_postedit.text.spoken_reading import CURRENCIES, UNITS, currency_name, is_initialism, read_aloud, split_amount
 from smt_postedit.text.tokens import is_unspaced
 
 _ORDINALS = {ordinal_word(word): word for word in (*VALUES, "hundred", *SCALES) if word != "zero"}
@@ -32,12 +32,13 @@ _UNIT_NAMES = {
     for plural in ("", "s")
 } | {"times": "x"}
 _FRACTIONS = {("and", "a", "half"): "5", ("and", "a", "quarter"): "25", ("and", "three", "quarters"): "75"}
+_RANGE_LINKS = ("to", "or", "and")
 _LONGEST_GROUPS = 12  # digits
 _LONGEST_LETTERS = 8
 
 ENGLISH_STARTS = frozenset({*_ORDINALS, *_PLURALS, *_DIGIT_NAMES, *_REPEATS, "point"})
 ENGLISH_INSIDE = frozenset(
-    {*_SIGNS, *_COINS, *_UNIT_NAMES, *UNITS, "half", "quarter", "quarters", "o'clock", "am", "pm"}
+    {*_SIGNS, *_COINS, *_UNIT_NAMES, *UNITS, "half", "quarter", "quarters", *_RANGE_LINKS, "o'clock", "am", "pm"}
 )
 
 
@@ -139,6 +140,8 @@ def _spellings(digits: str, language: Numerals) -> Iterator[tuple[Words, str]]:
     """1500000 plain, with commas, and as "1.5 million"."""
     yield (digits.replace(".", language.decimal_mark),), ""
     whole, point, fraction = digits.partition(".")
+    if len(fraction) == 1:
+        yield (f"{whole}{language.decimal_mark}{fraction}0",), "+two-places"
     if language.english and 3 < len(whole) <= 15 and whole[0] != "0":
         yield (f"{int(whole):,}{point}{fraction}",), "+commas"
         name, size = next((name, size) for name, size in SCALES.items() if int(whole) >= size)
@@ -150,6 +153,9 @@ def _money(keys: Sequence[str], number: Number, spelt: Words, style: str, langua
     end, following = number.end, _at(keys, number.end)
     if following in SCALES and len(spelt) == 1 and _at(keys, end + 1) in _SIGNS:
         yield Written(end + 2, (_SIGNS[keys[end + 1]] + spelt[0], following), f"{style}+scale+money")
+    elif following in SCALES and following != "thousand" and len(spelt) == 1:
+        for sign in "$€£":  # speakers often leave the currency unsaid
+            yield Written(end + 1, (sign + spelt[0], following), f"{style}+scale+unsaid-{CURRENCIES[sign]}")
     elif following in _COINS and is_digits(number.digits) and len(number.digits) <= 2:
         yield Written(end + 1, (f"{_COINS[following]}0.{number.digits:0>2}",), f"{style}+cents")
     elif following in _SIGNS:
@@ -189,21 +195,43 @@ def _letter_runs(keys: Sequence[str], start: int) -> Iterator[tuple[int, str]]:
         yield index + 1, letters
 
 
+def _percent_end(keys: Sequence[str], start: int, language: Numerals) -> int | None:
+    said = (*language.percents, ("%",))
+    return next((start + len(words) for words in said if tuple(keys[start : start + len(words)]) == words), None)
+
+
+def _range_start(keys: Sequence[str], first: Number, language: Numerals) -> Iterator[Written]:
+    """In "15 to 16%" and "5 to 6 million dollars", the first number takes the second's unit."""
+    start = first.end + 1
+    if _at(keys, first.end) not in _RANGE_LINKS or start >= len(keys):
+        return
+    sign, _, suffix = split_amount(keys[start], language) or ("", "", "")
+    for end in [start + 1] if sign or suffix else [second.end for second in numbers(keys, start, language)]:
+        scale = tuple(word for word in keys[end : end + 1] if word in SCALES)
+        if suffix == "%" or _percent_end(keys, end, language):
+            yield Written(first.end, (first.digits + "%",), f"{first.style}+range-percent")
+        elif currency := sign or _SIGNS.get(_at(keys, end + len(scale))):
+            yield Written(first.end, (currency + first.digits,), f"{first.style}+range-money")
+            yield Written(first.end, (currency + first.digits, *scale), f"{first.style}+range-money+scale")
+
+
 def _from_number(keys: Sequence[str], number: Number, language: Numerals) -> Iterator[Written]:
     end = number.end
     for spelt, suffix in _spellings(number.digits, language):
+        if suffix in ("+commas", "+scale") and number.style in ("year", "pairs", "digits", "digits-oh"):
+            continue
         yield Written(end, spelt, number.style + suffix)
         if language.english:
             yield from _money(keys, number, spelt, number.style + suffix, language)
+        if suffix in ("", "+two-places") and (stop := _percent_end(keys, end, language)):
+            yield Written(stop, (spelt[0] + "%",), f"{number.style}{suffix}+percent")
     written = number.digits.replace(".", language.decimal_mark)
-    for percent in (*language.percents, ("%",)):
-        if tuple(keys[end : end + len(percent)]) == percent:
-            yield Written(end + len(percent), (written + "%",), f"{number.style}+percent")
     for stop, letters in _letter_runs(keys, end):
         if letters not in ("a", "i"):
             yield Written(stop, (written + letters,), f"{number.style}+letters")
     if language.english:
         yield from _times(keys, number, language)
+        yield from _range_start(keys, number, language)
         if symbol := _UNIT_NAMES.get(_at(keys, end)):
             yield Written(end + 1, (written + symbol,), f"{number.style}+unit-joined")
             if symbol in UNITS:
@@ -219,7 +247,13 @@ def _from_amount(keys: Sequence[str], start: int, language: Numerals) -> Iterato
     if sign and not suffix and language.english:
         scale = tuple(word for word in keys[start + 1 : start + 2] if word in SCALES)
         name = currency_name(sign, digits == "1" and not scale)
-        yield Written(start + 1 + len(scale), (numeral, *scale, name), "money-word")
+        end = start + 1 + len(scale)
+        if _SIGNS.get(_at(keys, end)) == sign:
+            yield Written(end + 1, (keys[start], *scale), "money-once")
+        else:
+            yield Written(end, (numeral, *scale, name), "money-word")
+            for said, style in read_aloud(numeral, language)[:2] if scale else ():
+                yield Written(end, (*said, *scale, name), f"{style}+scale+money-spoken")
         for spelt, ending in _spellings(digits.removesuffix(".00"), language):
             yield Written(start + 1, (sign + spelt[0], *spelt[1:]), "money" + ending)
         if digits.startswith("0.") and len(digits) == 4 and not scale:
@@ -227,6 +261,8 @@ def _from_amount(keys: Sequence[str], start: int, language: Numerals) -> Iterato
         if "." not in digits:
             yield from _with_cents(keys, start + 1, keys[start], "money", language)
     elif suffix == "%" and not sign:
+        if len(digits.partition(".")[2]) == 1:
+            yield Written(start + 1, (numeral + "0%",), "percent+two-places")
         yield from (Written(start + 1, (numeral, *said), "-".join((*said, "word"))) for said in language.percents)
     elif suffix in ("st", "nd", "rd", "th") and not sign:
         yield Written(start + 1, (numeral,), "ordinal-bare")
