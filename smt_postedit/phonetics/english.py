@@ -1,5 +1,6 @@
 """English pronunciations: the CMU dictionary that pocketsphinx carries, then g2p_en's network for other words."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from smt_postedit.phonetics.inventory import IDS, encode
+from smt_postedit.phonetics.letter_rules import read_by_rule
 from smt_postedit.phonetics.network import Network
 from smt_postedit.phonetics.packaged import packaged_file
 from smt_postedit.storage.cache import cached_arrays
@@ -45,13 +47,19 @@ def _plain(word: str) -> str:
     return word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", word)).translate(_PLAIN)
 
 
+def _pieces(word: str) -> list[str]:
+    size = math.ceil(len(word) / math.ceil(len(word) / _LONGEST_PIECE))
+    return [word[start : start + size] for start in range(0, len(word), size)]
+
+
 def _possessive(stem: bytes) -> bytes:
     names = ("IH", "Z") if stem[-1] in _HISSING else ("S",) if stem[-1] in _VOICELESS else ("Z",)
     return stem + bytes(ARPABET_IDS[name] for name in names)
 
 
 class English:
-    def __init__(self) -> None:
+    def __init__(self, rough: bool = False) -> None:
+        self._guess = read_by_rule if rough else self._predict
         self._dictionary = cached_arrays("cmu-dictionary-1", _read_dictionary)
         self._letters = dict(zip("abcdefghijklmnopqrstuvwxyz", self.look_up("bbcdefghijklmnopqrstuvwxyz"), strict=True))
         self._letters["a"] = bytes([ARPABET_IDS["EY"]])  # the dictionary has the article
@@ -76,18 +84,21 @@ class English:
         found = dict(zip(plain, self.look_up(plain), strict=True))
         stems = {word: word.removesuffix("'s").replace("'", "") for word, sounds in found.items() if not sounds}
         sounds = dict(zip(stems.values(), self.look_up(list(stems.values())), strict=True))
-        pieces: dict[str, list[str]] = {}
+        unknown = []
         for stem in [stem for stem, known in sounds.items() if not known]:
             if not _LATIN.fullmatch(stem):
                 sounds[stem] = encode(stem)
             elif len(stem) <= 2 or not _VOWEL.search(stem):
                 sounds[stem] = self.spell(stem)
             else:
-                size = -(-len(stem) // -(-len(stem) // _LONGEST_PIECE))
-                pieces[stem] = [stem[start : start + size] for start in range(0, len(stem), size)]
-        if pieces:
-            guessed = self._network.predict({piece for parts in pieces.values() for piece in parts})
-            sounds.update((stem, b"".join(map(guessed.__getitem__, parts))) for stem, parts in pieces.items())
+                unknown.append(stem)
+        if unknown:
+            sounds.update(zip(unknown, self._guess(unknown), strict=True))
         for word, stem in stems.items():
             found[word] = _possessive(sounds[stem]) if word.endswith("'s") and sounds[stem] else sounds[stem]
         return [found[word] for word in plain]
+
+    def _predict(self, words: Sequence[str]) -> list[bytes]:
+        pieces = [_pieces(word) for word in words]
+        guessed = self._network.predict({piece for parts in pieces for piece in parts})
+        return [b"".join(map(guessed.__getitem__, parts)) for parts in pieces]

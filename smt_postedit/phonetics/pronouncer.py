@@ -8,11 +8,11 @@ from itertools import chain
 from smt_postedit.phonetics.english import English
 from smt_postedit.phonetics.inventory import symbols
 from smt_postedit.phonetics.languages import EPITRAN_RULES, language_code
+from smt_postedit.phonetics.memo import BatchMemo
 from smt_postedit.phonetics.rules import SpellingRules
 from smt_postedit.text.spoken import readings
 from smt_postedit.text.tokens import is_opaque
 
-_MEMO_SIZE = 200_000
 _LONGEST_WORD = 64  # characters; nobody says a longer one
 _NOT_ONLY_LETTERS = re.compile(r"[\d\s.,&%@_$¢-¥₠-₿‹</:-]")
 _PARTS = re.compile(r"[^\s.,&%@_$¢-¥₠-₿/:-]+")
@@ -23,23 +23,17 @@ class Pronouncer:
 
     symbols = staticmethod(symbols)
 
-    def __init__(self, lang: str) -> None:
-        self.lang = lang
-        self._voice = English() if lang == "en" else SpellingRules(EPITRAN_RULES.get(lang))
-        self._memo: dict[str, bytes] = {}
+    def __init__(self, lang: str, rough: bool) -> None:
+        self.lang, self._rough = lang, rough
+        self._voice = English(rough) if lang == "en" else SpellingRules(EPITRAN_RULES.get(lang))
+        self._memo = BatchMemo(self._work_out)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return pronouncer, (self.lang,)
+        return pronouncer, (self.lang, self._rough)
 
     def pronounce(self, keys: Sequence[str]) -> list[bytes]:
         """The likeliest pronunciation of each key. It is empty for links, tags and other things that are not said."""
-        memo = self._memo
-        if missing := [key for key in dict.fromkeys(keys) if key not in memo]:
-            if len(memo) + len(missing) > _MEMO_SIZE:
-                memo, missing = {}, list(dict.fromkeys(keys))  # other threads keep the old one
-                self._memo = memo if len(missing) <= _MEMO_SIZE else {}
-            memo.update(zip(missing, self._work_out(missing), strict=True))
-        return [memo[key] for key in keys]
+        return self._memo(keys)
 
     def spell(self, key: str) -> bytes:
         """A word said letter by letter."""
@@ -70,6 +64,11 @@ class Pronouncer:
 _shared = cache(Pronouncer)
 
 
-def pronouncer(lang: str = "en") -> Pronouncer:
-    """The pronouncer of a language. One with no spelling rules is compared by its letters."""
-    return _shared(language_code(lang))
+def pronouncer(lang: str = "en", rough: bool = False) -> Pronouncer:
+    """The pronouncer of a language. One with no spelling rules is compared by its letters.
+
+    The `rough` one reads English words that the dictionary lacks by letter rules: less often right than the network,
+    but far quicker, and never far off on long or foreign words.
+    """
+    code = language_code(lang)
+    return _shared(code, rough and code == "en")
