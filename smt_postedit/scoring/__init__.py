@@ -1,1 +1,1 @@
-"""Error rates, retrieval scores and significance."""
+"""Error rates, name and translation metrics, and their significance."""
