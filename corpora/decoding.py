@@ -3,12 +3,13 @@
 import codecs
 import re
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from smt_postedit.text.errors import InputError
 
-MAX_FILE_BYTES = 1 << 30
+MAX_FILE_BYTES = 512 << 20
 MAX_LINE_CHARACTERS = 20_000_000
 STANDARD_INPUT = "-"
 LINE_END = re.compile(r"(\r\n|\n|\r)")
@@ -92,15 +93,22 @@ def refuse_large(size: int, name: str) -> None:
         raise InputError(f"{name}: the file is over the limit of {MAX_FILE_BYTES >> 20:,} MB. Split it.")
 
 
+def open_binary(path: Path | str) -> AbstractContextManager[BinaryIO]:
+    """A file, or standard input for "-"."""
+    if str(path) == STANDARD_INPUT:
+        return nullcontext(sys.stdin.buffer)
+    if Path(path).is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    return Path(path).open("rb")
+
+
 def read_bytes(path: Path | str) -> bytes:
     """The content of a file, or of standard input for "-"."""
     path = Path(path)
     if path.is_file() and str(path) != STANDARD_INPUT:
         refuse_large(path.stat().st_size, str(path))
         return path.read_bytes()
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file.")
-    with open(sys.stdin.fileno(), "rb", closefd=False) if str(path) == STANDARD_INPUT else path.open("rb") as stream:
+    with open_binary(path) as stream:
         data = bytearray()
         while block := stream.read(1 << 20):
             data += block

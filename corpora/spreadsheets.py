@@ -1,10 +1,12 @@
 """Writing tables in which text stays text when a spreadsheet opens them."""
 
+import codecs
 import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from smt_postedit.storage.files import atomic_write
@@ -29,30 +31,35 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _NOT_KEPT.fullmatch(text) else text
 
 
+def _lines(header: Sequence[str], rows: Iterable[Sequence[Cell]], delimiter: str) -> Iterator[str]:
+    line = io.StringIO()
+    writer = csv.writer(line, delimiter=delimiter)  # its CRLF line end makes it quote both characters
+    for row in chain([header] if header else [], rows):
+        writer.writerow([guard(cell) if isinstance(cell, str) else cell for cell in row])
+        yield line.getvalue()[:-2] + "\n"
+        line.seek(0)
+        line.truncate()
+
+
 def format_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], delimiter: str = "\t") -> str:
     """TSV or CSV, with no header line if `header` is empty. Pass numbers as numbers, since strings are guarded."""
-    output = io.StringIO()
-    writer = csv.writer(output, delimiter=delimiter, lineterminator="\n")
-    if header:
-        writer.writerow(header)
-    writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return output.getvalue()
+    return "".join(_lines(header, rows, delimiter))
 
 
 def write_table(path: Path | str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """Write xlsx, CSV, JSON or JSON lines if the file's name says so, else TSV."""
     suffix = Path(path).suffix.lower()
-    with atomic_write(Path(path)) as file:
+    records = (json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in rows)
+    with atomic_write(path) as file:
         if suffix == ".xlsx":
             file.write(_workbook(header, rows))
-        elif suffix in (".json", ".jsonl"):
-            records = [json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in rows]
-            text = "[\n" + ",\n".join(records) + "\n]\n" if suffix == ".json" else "".join(r + "\n" for r in records)
-            file.write(text.encode())
-        elif suffix == ".csv":
-            file.write(format_table(header, rows, ",").encode("utf-8-sig"))  # Excel needs the mark to read UTF-8
+        elif suffix == ".json":
+            file.write(("[\n" + ",\n".join(records) + "\n]\n").encode())
+        elif suffix == ".jsonl":
+            file.writelines(f"{record}\n".encode() for record in records)
         else:
-            file.write(format_table(header, rows).encode())
+            file.write(codecs.BOM_UTF8 if suffix == ".csv" else b"")  # Excel needs the mark to read UTF-8
+            file.writelines(line.encode() for line in _lines(header, rows, "," if suffix == ".csv" else "\t"))
 
 
 def _workbook(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:

@@ -1,0 +1,37 @@
+"""The transcripts under a folder."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from smt_postedit.corpora.formats.detection import is_transcript_name
+
+
+class Listing(NamedTuple):
+    """Paths relative to the folder, in order."""
+
+    transcripts: list[Path]
+    others: list[Path]
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def list_folder(folder: Path, *, word: bool = False, any_name: bool = False, outside: Path | None = None) -> Listing:
+    """Look in subfolders too, but not in `outside`, nor at hidden files and those that Office and macOS leave."""
+    listing = Listing([], [])
+    seen = {outside.resolve()} if outside else set()
+    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        seen.add(Path(parent).resolve())
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not name.startswith((".", "__MACOSX")) and Path(parent, name).resolve() not in seen
+        )
+        for name in sorted(names):
+            if not name.startswith((".", "~$")) and name not in ("Thumbs.db", "desktop.ini"):
+                path = Path(parent, name).relative_to(folder)
+                wanted = is_transcript_name(path, word=word) or (any_name and not path.suffix)
+                (listing.transcripts if wanted else listing.others).append(path)
+    return listing

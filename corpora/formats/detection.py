@@ -1,0 +1,107 @@
+"""Telling a transcript's format from its name and its first lines, and reading it."""
+
+import re
+from importlib import import_module
+from pathlib import Path, PurePath
+
+from smt_postedit.corpora.decoding import decode, display_name, read_bytes, split_lines
+from smt_postedit.corpora.formats.lines import TRN_ID, PlainText
+from smt_postedit.corpora.office import document_paragraphs, is_office_file
+from smt_postedit.corpora.transcript import Transcript
+from smt_postedit.text.errors import InputError
+
+# Each reader is imported on first use, so that plain text starts quickly.
+_READERS = {
+    "text": ("lines", "PlainText"),
+    "kaldi-text": ("lines", "KaldiText"),
+    "trn": ("lines", "Trn"),
+    "srt": ("subtitles", "Srt"),
+    "vtt": ("subtitles", "WebVtt"),
+    "ctm": ("ctm", "Ctm"),
+    "json": ("json_reader", "JsonTranscript"),
+}
+FORMATS = tuple(_READERS)
+_ALIASES = {"txt": "text", "plain": "text", "kaldi": "kaldi-text", "webvtt": "vtt"} | dict.fromkeys(
+    ("jsonl", "ndjson", "nemo", "nemo-manifest", "whisper", "aws", "google", "deepgram", "azure", "assemblyai"), "json"
+)
+_BY_SUFFIX = {".srt": "srt", ".vtt": "vtt", ".webvtt": "vtt", ".ctm": "ctm", ".trn": "trn"} | dict.fromkeys(
+    (".json", ".jsonl", ".ndjson"), "json"
+)
+_TEXT_SUFFIXES = (".txt", ".text", ".hyp", ".ref", ".md", ".lab")
+# Read as plain text, these would have their mark-up and times corrected.
+_OTHER_FORMATS = re.compile(
+    r"\.(?:ass|ssa|sub|sbv|scc|stl|ttml|dfxp|itt|smi|lrc|stm|rttm|textgrid|eaf|xml|html?|rtf|pdf|odt|doc|[ct]sv|gz|zip)"
+)
+HEAD_CHARACTERS = 1 << 16
+
+_SUBTITLE = re.compile(r"\s*(?:\d+[ \t]*[\r\n]+)?[ \t]*(?:\d+:)?\d+:\d+(?:[.,]\d+)?[ \t]*-->")
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_CTM_LINE = re.compile(r"\s*\S+\s+\S{1,8}\s+(?:(?:\d*\.\d+|\d+)\s+(?:\d*\.\d+|\d+)|\*\s+\*)\s+\S+(?:\s+\S+){0,3}\s*")
+_UTTERANCE_ID = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z_-])[\w./#@+:-]{3,}\w", re.ASCII)
+_UNDECIDED = re.compile(r"\s*(?:\d+|\[?\s*\{?|;;.*)\s*")
+
+
+def is_transcript_name(path: PurePath, *, word: bool = False) -> bool:
+    """Whether a file in a folder is to be read. `word` takes in Word files, which are read but not written."""
+    suffix = path.suffix.lower()
+    return suffix in _BY_SUFFIX or suffix in _TEXT_SUFFIXES or path.name == "text" or (word and suffix == ".docx")
+
+
+def needs_more(head: str) -> bool:
+    """Whether the start of a stream could still be either plain text or the start of another format."""
+    return len(head) < 200 and _UNDECIDED.fullmatch(head) is not None
+
+
+def detect_format(head: str, name: str, requested: str | None = None) -> str:
+    if requested:
+        if (known := _ALIASES.get(requested.lower(), requested.lower())) not in _READERS:
+            raise InputError(f"There is no format {requested!r}. The formats are {', '.join(FORMATS)}.")
+        return known
+    path, whole, head = PurePath(name), len(head) < HEAD_CHARACTERS, head[:HEAD_CHARACTERS]
+    suffix = path.suffix.lower()
+    if head.lstrip().startswith("WEBVTT"):
+        return "vtt"
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    if _OTHER_FORMATS.fullmatch(suffix):
+        raise InputError(
+            f"{name}: {suffix} is not a transcript format that can be read. Export it as SRT, WebVTT or text, "
+            "or add --format text to treat all of it as speech."
+        )
+    if _SUBTITLE.match(head):
+        return "srt"
+    if _JSON.match(head):
+        return "json"
+    lines = [line for line in split_lines(head)[: None if whole else -1] if line.strip() and not line.startswith(";;")]
+    return _line_format(lines, path)
+
+
+def _line_format(lines: list[str], path: PurePath) -> str:
+    if lines and all(map(_CTM_LINE.fullmatch, lines)) and any(re.search(r"\d\.\d+\s+\d*\.\d", line) for line in lines):
+        return "ctm"
+    if lines and all(TRN_ID.match(line, max(line.rfind("("), 0)) for line in lines):
+        ids = {line[line.rfind("(") + 1 :].split()[0].rstrip(")") for line in lines}
+        if len(ids) == len(lines) and all(re.search(r"\d", id_) and not id_.isdigit() for id_ in ids):
+            return "trn"
+    if lines and all(_UTTERANCE_ID.fullmatch(line.split(None, 1)[0]) for line in lines):
+        ids = {line.split(None, 1)[0] for line in lines}
+        if len(ids) > len(lines) // 2 and (len(ids) > 1 or sum(map(str.isdigit, min(ids))) >= 5):
+            return "kaldi-text"
+    firsts = [line.split(None, 1)[0] for line in lines] if path.name == "text" else []
+    return "kaldi-text" if firsts and all(re.search(r"[\d_]", first) for first in firsts) else "text"
+
+
+def parse_text(text: str, name: str, format: str, first_line: int = 1) -> Transcript:
+    """Read text that is in one of `FORMATS`."""
+    module, reader = _READERS[format]
+    return getattr(import_module(f"smt_postedit.corpora.formats.{module}"), reader)(text, name, first_line)
+
+
+def read_transcript(path: Path | str, encoding: str | None = None, format: str | None = None) -> Transcript:
+    """Read a file in any format, or standard input for "-". A Word file is read as one paragraph a line."""
+    data, name = read_bytes(path), display_name(path)
+    if is_office_file(data, name):
+        text = "\n".join(document_paragraphs(data, name))
+        return parse_text(text, name, detect_format(text, name))
+    text = decode(data, name, encoding)
+    return parse_text(text, name, detect_format(text, name, format)) if text.strip() else PlainText(text, name)

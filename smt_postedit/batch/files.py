@@ -1,0 +1,71 @@
+"""Correcting files and folders on disk. An output appears whole or not at all, and never in place of an input."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+from smt_postedit.batch.job import Job, Result
+from smt_postedit.batch.streams import correct_stream
+from smt_postedit.corpora.decoding import STANDARD_INPUT, display_name, open_binary
+from smt_postedit.storage.files import atomic_write
+from smt_postedit.text.errors import InputError
+
+
+def same_file(first: Path, second: Path) -> bool:
+    if STANDARD_INPUT in (str(first), str(second)):
+        return False
+    if first.exists() and second.exists():
+        return first.samefile(second) and (first.is_file() or first.is_dir())
+    return first.resolve() == second.resolve()
+
+
+def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """No output may be an input, or another output."""
+    taken = [path for path in inputs if path]
+    for output in filter(None, outputs):
+        if any(same_file(output, path) for path in taken):
+            raise InputError(
+                f"{output} is also an input, or another output, and would be overwritten. "
+                "Name another output, or use --in-place to replace the transcripts."
+            )
+        taken.append(output)
+
+
+def target_of(source: Path, output: Path | None, in_place: bool) -> Path | None:
+    """Where a corrected file or folder goes: None for standard output."""
+    if in_place:
+        if str(source) == STANDARD_INPUT or (output and not same_file(source, output)):
+            raise InputError("--in-place replaces a file or a folder's files. Name one, and leave out -o.")
+        return source
+    if output is None or str(output) == STANDARD_INPUT:
+        return None
+    if output.is_dir() and source.is_file():
+        output = output / source.name
+    refuse_overwriting([output], [source])
+    return output
+
+
+def write_parts(parts: Iterable[Result], target: Path | None) -> Iterator[Result]:
+    """Write each part to the file, or to standard output, and pass it on. The file appears after the last."""
+    with atomic_write(target) if target else nullcontext(sys.stdout.buffer) as file:
+        for part in parts:
+            file.write(part.data)
+            file.flush()
+            yield part
+
+
+def corrected_parts(job: Job, source: Path | str) -> Iterator[Result]:
+    """The parts of a corrected file, or of standard input for "-"."""
+    with open_binary(source) as stream:
+        yield from correct_stream(job, stream, display_name(source))
+
+
+def correct_file(job: Job, source: Path | str, target: Path | str, *, in_place: bool = False) -> Result:
+    """Correct one file into another. The result has the count, notes and rows of the whole, and no data."""
+    count, notes, rows = 0, [], []
+    for part in write_parts(corrected_parts(job, source), target_of(Path(source), Path(target), in_place)):
+        count += part.count
+        notes += part.notes
+        rows += part.rows
+    return Result(b"", count, notes, rows)
