@@ -1,1 +1,1 @@
-"""Error analysis and comparison of systems."""
+"""Error analysis, comparisons of systems, and the pages that show them."""
