@@ -13,6 +13,12 @@ class Listing(NamedTuple):
     transcripts: list[Path]
     others: list[Path]
 
+    @property
+    def skipped(self) -> str:
+        """A message about the other files."""
+        names = ", ".join(map(str, self.others[:3])) + ", ..." * (len(self.others) > 3)
+        return f"Skipped, as not named like transcripts ({len(self.others):,}): {names}"
+
 
 def _raise(error: OSError) -> None:
     raise error

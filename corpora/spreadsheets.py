@@ -31,6 +31,11 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _NOT_KEPT.fullmatch(text) else text
 
 
+def is_guarded(path: Path | str) -> bool:
+    """Whether `write_table` guards the cells of this file. Workbooks and JSON know text from numbers without."""
+    return Path(path).suffix.lower() not in (".xlsx", ".json", ".jsonl")
+
+
 def _lines(header: Sequence[str], rows: Iterable[Sequence[Cell]], delimiter: str) -> Iterator[str]:
     line = io.StringIO()
     writer = csv.writer(line, delimiter=delimiter)  # its CRLF line end makes it quote both characters

@@ -53,6 +53,8 @@ class Transcript(ABC):
     """The length of the audio that the file's times cover."""
     has_cues = False
     """Whether the file cuts running speech into cues, as opposed to holding one utterance a line."""
+    omits_silence = False
+    """Whether an utterance with no words has no entry, so that its id is missing."""
 
     @abstractmethod
     def cues(self) -> list[Cue]: ...

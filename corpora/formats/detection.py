@@ -97,11 +97,20 @@ def parse_text(text: str, name: str, format: str, first_line: int = 1) -> Transc
     return getattr(import_module(f"smt_postedit.corpora.formats.{module}"), reader)(text, name, first_line)
 
 
-def read_transcript(path: Path | str, encoding: str | None = None, format: str | None = None) -> Transcript:
-    """Read a file in any format, or standard input for "-". A Word file is read as one paragraph a line."""
+def read_transcript(
+    path: Path | str, encoding: str | None = None, format: str | None = None, reference: bool = False
+) -> Transcript:
+    """Read a file, or standard input for "-", to learn from or score it. A Word file has a paragraph a line.
+
+    `format` serves only where the file's suffix does not tell, as one option covers both sides of a comparison.
+    """
     data, name = read_bytes(path), display_name(path)
-    if is_office_file(data, name):
-        text = "\n".join(document_paragraphs(data, name))
-        return parse_text(text, name, detect_format(text, name))
-    text = decode(data, name, encoding)
-    return parse_text(text, name, detect_format(text, name, format)) if text.strip() else PlainText(text, name)
+    text = "\n".join(document_paragraphs(data, name)) if is_office_file(data, name) else decode(data, name, encoding)
+    if not text.strip():
+        return PlainText(text, name)
+    format = detect_format(text, name, None if PurePath(name).suffix.lower() in _BY_SUFFIX else format)
+    if reference and format == "json":
+        from smt_postedit.corpora.formats.json_reader import JsonReference
+
+        return JsonReference(text, name)
+    return parse_text(text, name, format)

@@ -69,3 +69,10 @@ def correct_file(job: Job, source: Path | str, target: Path | str, *, in_place: 
         notes += part.notes
         rows += part.rows
     return Result(b"", count, notes, rows)
+
+
+def write_changed(path: Path, data: bytes) -> None:
+    """Write a file, unless it already holds exactly this: then it keeps its date."""
+    if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
+        with atomic_write(path) as file:
+            file.write(data)

@@ -1,5 +1,6 @@
 """Correcting one transcript, in whatever format it comes."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -114,6 +115,10 @@ class Job:
             edits[passage] = in_order(kept + found) if drop else kept
             left += [] if drop else [(passage, edit) for edit in found]
         return notes
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def decode_writable(data: bytes, name: str, requested: str | None) -> tuple[str, Encoding]:

@@ -13,7 +13,7 @@ from smt_postedit.corpora import decoding
 from smt_postedit.corpora.decoding import Encoding, line_number
 from smt_postedit.corpora.formats.detection import detect_format, needs_more, parse_text
 
-_BATCH_BYTES = 1 << 20
+_BATCH_BYTES = 1_600_000
 _PIPE_READ_BYTES = 1 << 16
 _LINE_FORMATS = ("text", "kaldi-text", "trn")
 _MANIFEST_LINE = re.compile(r'\s*\{(?=[^\r\n]*"audio_filepath")[^\r\n]*\}[ \t]*[\r\n]')
@@ -68,7 +68,7 @@ def _chunks(stream: BinaryIO) -> Iterator[bytes]:
     if stream.seekable():
         yield from iter(lambda: stream.read(_BATCH_BYTES), b"")
         return
-    arrived: queue.Queue[bytes | OSError] = queue.Queue(_BATCH_BYTES // 4096)
+    arrived: queue.Queue[bytes | OSError] = queue.Queue(256)
     # The unbuffered stream returns what has come, and holds no lock that would block the exit.
     source = getattr(stream, "raw", stream)
 

@@ -3,7 +3,6 @@
 Workers get bytes and return bytes. They need no shared disk, and one that dies leaves nothing half-written.
 """
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
@@ -20,18 +19,13 @@ Outcomes = list[Result | str]
 """For each file of a task, its result or why it failed."""
 
 _TASKS_AHEAD = 3  # for each worker
-_CONNECT_SECONDS = 10
 _job: Job | None = None
 
 
 class Workers(NamedTuple):
     submit: Callable[[Task], Any]
     first_done: Callable[[list[Any]], Iterable[Any]]
-    count: Callable[[], int]
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    size: int
 
 
 def run_task(job: Job, task: Task) -> Outcomes:
@@ -50,7 +44,7 @@ def run_tasks(workers: Workers, tasks: Iterator[Task]) -> Iterator[tuple[Task, O
     """Each task with its outcomes, as they finish. Only a few are in memory at a time."""
     running: dict[Any, Task] = {}
     while True:
-        for task in islice(tasks, max(_TASKS_AHEAD * max(workers.count(), 1) - len(running), 0)):
+        for task in islice(tasks, _TASKS_AHEAD * workers.size - len(running)):
             running[workers.submit(task)] = task
         if not running:
             return
@@ -61,15 +55,6 @@ def run_tasks(workers: Workers, tasks: Iterator[Task]) -> Iterator[tuple[Task, O
             except Exception as error:
                 outcomes = [f"{name}: its worker failed ({type(error).__name__}). Run again." for name, _ in task]
             yield task, outcomes
-
-
-@contextmanager
-def this_process(job: Job) -> Iterator[Workers]:
-    class Deferred(NamedTuple):
-        number: int
-        result: Callable[[], Outcomes]
-
-    yield Workers(lambda task: Deferred(id(task), lambda: run_task(job, task)), lambda all_: all_[:1], lambda: 1)
 
 
 def _keep_job(job: Job) -> None:
@@ -95,7 +80,7 @@ def processes(job: Job, count: int) -> Iterator[Workers]:
 
     pool = ProcessPoolExecutor(count, get_context("spawn"), _keep_job, (replace(job, threads=1),))
     try:
-        yield Workers(lambda task: pool.submit(_run_kept_job, task), first_done, lambda: count)
+        yield Workers(lambda task: pool.submit(_run_kept_job, task), first_done, count)
     except BrokenExecutor:
         raise DependencyError(
             "A worker process died, perhaps for lack of memory. Run again with fewer --jobs."

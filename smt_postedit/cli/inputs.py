@@ -32,7 +32,8 @@ Format = Annotated[
     typer.Option(
         "--format",
         metavar="NAME",
-        help="text, kaldi-text, trn, srt, vtt, ctm or json, where a file's name and content do not tell.",
+        help="text, kaldi-text, trn, srt, vtt, ctm or json, where a file's name and content do not tell. "
+        "For two files to compare, also: document.",
     ),
 ]
 Output = Annotated[
