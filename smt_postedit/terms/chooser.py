@@ -1,0 +1,52 @@
+"""The three sets of trees that judge candidates, each dearer than the last and run on fewer of them."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from smt_postedit.compiled.forest import Forest
+from smt_postedit.compiled.jit import Array
+from smt_postedit.terms.company import MENTION_FEATURES, RIVAL_FEATURES
+from smt_postedit.terms.evidence import FEATURES
+from smt_postedit.terms.spans import WIDEST_LIMIT
+
+DEFAULT_CHOOSER = Path(__file__).with_name("default_chooser.npz")
+ALL_FEATURES = FEATURES + RIVAL_FEATURES + MENTION_FEATURES
+LEAST_ODDS = -6.0  # of the screen, for a candidate to go on
+_FORESTS = ("suspicion", "screen", "judge")
+
+
+@dataclass(frozen=True)
+class TermChooser:
+    """`suspicion` says how far from a span to search. `screen` weighs each candidate alone, and `judge` weighs those
+    that pass among their rivals and earlier mentions. `refuted` holds keys of edits that a user's pairs showed wrong.
+    """
+
+    suspicion: Forest
+    screen: Forest
+    judge: Forest
+    refuted: Array
+
+    def limits(self, span_features: Array, list_size: float) -> Array:
+        """The distance to search within for each span: less where the span is ordinary or the list is long."""
+        odds = self.suspicion.log_odds(span_features) - 0.8 * max(list_size - 3.3, 0)
+        return np.interp(odds, [-7.2, -7.19, -6, -4], [-1, 0.16, 0.28, WIDEST_LIMIT - 0.06 * max(list_size - 3.3, 0)])
+
+    def save(self, path: Path) -> None:
+        trees = {key: array for name in _FORESTS for key, array in getattr(self, name).arrays(f"{name}_").items()}
+        np.savez_compressed(path, names=np.array(ALL_FEATURES), refuted=self.refuted, **trees)
+
+    @classmethod
+    def load(cls, path: Path) -> "TermChooser":
+        """Trees that were fitted on other features than this release has give way to the default ones."""
+        with np.load(path) as stored:
+            if path != DEFAULT_CHOOSER and tuple(stored["names"]) != ALL_FEATURES:
+                return cls(**vars(default_chooser()) | {"refuted": stored["refuted"]})
+            return cls(*(Forest.from_arrays(stored, f"{name}_") for name in _FORESTS), refuted=stored["refuted"])
+
+
+@cache
+def default_chooser() -> TermChooser:
+    return TermChooser.load(DEFAULT_CHOOSER)

@@ -1,0 +1,91 @@
+"""Edits for the terms that a document's words sound like."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from smt_postedit.terms.chooser import ALL_FEATURES, TermChooser
+from smt_postedit.terms.company import Mentions
+from smt_postedit.terms.doubts import doubt
+from smt_postedit.terms.heard import Heard
+from smt_postedit.terms.scan import Words
+from smt_postedit.terms.targets import HINT, NAME, PART, Targets
+from smt_postedit.terms.weighing import Occurrence, Weighed, weigh
+from smt_postedit.terms.writing import restyled, written
+from smt_postedit.text.edits import Edit
+
+LEAST_TO_APPLY = 0.5
+LEAST_TO_SUGGEST = 0.08
+_SURE = 0.95  # what the list itself says: a term's capitals, or words that its hint spells out
+_RARE_ENOUGH = -6.0  # log10 probability of words that a hint may replace unasked
+
+
+class Match(NamedTuple):
+    """An edit of heard words [first, end), to apply or only to suggest."""
+
+    first: int
+    end: int
+    edit: Edit
+    applies: bool
+
+
+class Matcher:
+    """Reads one document, batch after batch."""
+
+    def __init__(self, targets: Targets, chooser: TermChooser) -> None:
+        self._targets, self._chooser, self._mentions = targets, chooser, Mentions()
+
+    def occurrences(self, words: Words) -> list[Occurrence]:
+        """Where the words already are those of a term, or one rare word of a term."""
+        return list(self._targets.phrases.find(words))
+
+    def spelt_out(self, exact: Sequence[Occurrence]) -> list[tuple[int, int, list[str]]]:
+        """The occurrences of whole terms, each with the ways in which the list spells it."""
+        listed = self._targets.listed
+        return [(a, b, [listed[row].text for row in rows]) for a, b, rows in exact if listed[rows[0]].kind == NAME]
+
+    def matches(self, words: Words, exact: Sequence[Occurrence]) -> Iterator[Match]:
+        """The best first. They may overlap."""
+        heard = Heard(words, self._targets.lang)
+        yield from self._misheard(heard, weigh(heard, self._targets, exact, self._chooser, self._mentions))
+        yield from self._restyled(heard, exact)
+
+    def _misheard(self, heard: Heard, weighed: Weighed) -> list[Match]:
+        targets, found = self._targets, weighed.candidates
+        column = dict(zip(ALL_FEATURES, weighed.features.T, strict=True))
+        chances = self._chooser.judge.predict(weighed.features)
+        hinted = (column["target_kind"] == HINT) & (column["letter_cost"] == 0) & (column["score"] < _RARE_ENOUGH)
+        chances[hinted] = np.maximum(chances[hinted], _SURE)
+        rows = np.flatnonzero((chances >= LEAST_TO_SUGGEST) & ~np.isin(weighed.keys, self._chooser.refuted))
+        # A whole term goes before one word of it.
+        ranks = chances[rows] + ((chances[rows] >= LEAST_TO_APPLY) & (column["target_kind"][rows] != PART))
+        rows = rows[np.argsort(-ranks, kind="stable")]
+        places = np.column_stack([found.firsts, found.ends, found.targets, *weighed.change])[rows].tolist()
+        matches = []
+        for (first, end, row, *change), chance, values in zip(
+            places, chances[rows].tolist(), weighed.features[rows].tolist(), strict=True
+        ):
+            features = dict(zip(ALL_FEATURES, values, strict=True))
+            against = doubt(heard, targets, row, change, features) if chance >= LEAST_TO_APPLY else ""
+            edit = self._edit(heard, first, row, *written(heard, targets, first, end, row))
+            reason = "sounds like " + ("a word of " if targets.kinds[row] == PART else "") + edit.reason
+            reason += ", which came up earlier" * (features["exact_mentions"] + features["other_mishearings"] > 0.5)
+            edit = replace(edit, confidence=round(chance, 3), reason=f"{reason}, but {against}" if against else reason)
+            matches.append(Match(first, end, edit, chance >= LEAST_TO_APPLY and not against))
+        return matches
+
+    def _restyled(self, heard: Heard, exact: Sequence[Occurrence]) -> Iterator[Match]:
+        reach = 0
+        for first, end, rows in sorted(exact, key=lambda occurrence: (occurrence[0], -occurrence[1])):
+            if first >= reach and self._targets.kinds[rows[0]] == NAME:
+                reach = end
+                if style := restyled(heard, self._targets, first, end, rows):
+                    edit = self._edit(heard, first, *style)
+                    kind = "case" if edit.old.lower() == edit.new.lower() else "punctuation"
+                    yield Match(first, end, replace(edit, kind=kind, reason=f"written as {edit.reason}"), True)
+
+    def _edit(self, heard: Heard, first: int, row: int, start: int, end: int, new: str) -> Edit:
+        term, old = self._targets.listed[row].term, heard.words.texts[heard.words.text_of[first]][start:end]
+        return Edit(start, end, old, new, "term", _SURE, "name", f"the listed term {term.text}", term.id)

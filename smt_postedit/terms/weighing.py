@@ -1,0 +1,67 @@
+"""From a batch of words to candidates with all their evidence."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from smt_postedit.compiled.jit import Array
+from smt_postedit.compiled.ragged import offsets_of, ranges
+from smt_postedit.terms.chooser import LEAST_ODDS, TermChooser
+from smt_postedit.terms.company import Mentions, rivals
+from smt_postedit.terms.evidence import Change, change_of, evidence, list_size
+from smt_postedit.terms.heard import Heard
+from smt_postedit.terms.spans import Candidates, search, spans_of
+from smt_postedit.terms.targets import Targets, span_keys
+
+Occurrence = tuple[int, int, list[int]]
+"""Heard words [first, end) read as these rows of `Targets`."""
+
+_BLOCK = 8192  # words whose spans are in memory at once
+
+
+class Weighed(NamedTuple):
+    candidates: Candidates
+    change: Change
+    features: Array  # [candidates, ALL_FEATURES]
+    keys: Array  # the same for the same heard letters and term, in any list
+
+
+def candidates_of(
+    heard: Heard, targets: Targets, exact: Sequence[Occurrence], limits: Callable[[Array, float], Array]
+) -> Iterator[tuple[Candidates, Array]]:
+    """Block by block, the candidates that alter no listed term, with their `evidence`."""
+    listed = np.zeros(len(heard.words), np.int64)
+    listed[ranges(*np.array([occurrence[:2] for occurrence in exact], np.int64).reshape(-1, 2).T).values] = 1
+    listed_before = offsets_of(listed)
+    for start in range(0, len(heard.words), _BLOCK):
+        firsts, ends, features = spans_of(heard, targets, start, min(start + _BLOCK, len(heard.words)))
+        found = search(heard, targets, firsts, ends, features, limits(features, list_size(targets)))
+        change = change_of(heard, targets, found)
+        # A word is never only added or only dropped: that is no mishearing.
+        alters = (change.firsts < change.ends) & (change.starts < change.stops)
+        rows = np.flatnonzero(alters & (listed_before[change.ends] == listed_before[change.firsts]))
+        found = found.take(rows)
+        yield found, evidence(heard, targets, found, Change(*(column[rows] for column in change)))
+
+
+def weigh(
+    heard: Heard, targets: Targets, exact: Sequence[Occurrence], chooser: TermChooser, mentions: Mentions
+) -> Weighed:
+    """The candidates that pass the screen, in order. The batch must have a word."""
+    blocks = []
+    for found, features in candidates_of(heard, targets, exact, chooser.limits):
+        odds = chooser.screen.log_odds(features)
+        rows = np.flatnonzero(odds >= LEAST_ODDS)
+        blocks.append((*found.take(rows), features[rows], odds[rows]))
+    *columns, features, odds = map(np.concatenate, zip(*blocks, strict=True))
+    found, letters = Candidates(*columns), heard.letters
+    spellings = targets.spellings[found.targets]
+    heard_keys = span_keys(letters.values, letters.offsets[found.firsts], letters.offsets[found.ends])
+    rivalry = rivals(found, spellings, odds)
+    exact_rows, exact_ends = np.array([(rows[-1], end) for _, end, rows in exact], np.int64).reshape(-1, 2).T
+    earlier = mentions.read(
+        len(heard.words), (targets.spellings[exact_rows], exact_ends), found, spellings, heard_keys, rivalry
+    )
+    all_features = np.column_stack([features, rivalry, earlier]).astype(np.float32)
+    return Weighed(found, change_of(heard, targets, found), all_features, spellings * 31 + heard_keys)
