@@ -1,5 +1,6 @@
-"""Models as ARPA text."""
+"""Writing models as ARPA text."""
 
+import gzip
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,15 +11,20 @@ from smt_postedit.compiled.ragged import ragged_bytes
 from smt_postedit.lm_adapt.model import BackoffModel
 from smt_postedit.storage.files import atomic_write
 
+_GZIP_LEVEL = 3
 _ROWS_AT_ONCE = 1 << 16
 _NUMBER_BYTES = 11  # -99.000000 and a separator
 _TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 
 
 def write_arpa(model: BackoffModel, path: Path | str) -> None:
-    with atomic_write(Path(path)) as file:
-        for block in _blocks(model):
-            file.write(block)
+    """A name that ends in .gz gives a compressed file."""
+    with atomic_write(path) as file:
+        if str(path).lower().endswith(".gz"):
+            with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) as compressed:
+                compressed.writelines(_blocks(model))
+        else:
+            file.writelines(_blocks(model))
 
 
 def _blocks(model: BackoffModel) -> Iterator[bytes]:

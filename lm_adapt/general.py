@@ -5,15 +5,14 @@ That format is a bit-packed trie in which an n-gram's children are the words tha
 
 import math
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
 from smt_postedit.compiled.jit import Array
-from smt_postedit.lm_adapt.model import SYMBOLS, UNKNOWN_ID, BackoffModel, from_ngrams
+from smt_postedit.lm_adapt.model import BackoffModel, from_ngrams
+from smt_postedit.phonetics.packaged import packaged_file
 from smt_postedit.storage.cache import cached_arrays
-from smt_postedit.text.errors import DependencyError
 
 SPHINX_MAGIC = b"Trie Language Model"
 _TO_LOG10 = np.float32(math.log10(1.0001))
@@ -23,17 +22,11 @@ _UNIGRAM = np.dtype([("probability", "<f4"), ("backoff", "<f4"), ("children", "<
 
 def sphinx_file(name: str) -> Path:
     """A file of pocketsphinx's US English model."""
-    package = find_spec("pocketsphinx")
-    if package is None or package.origin is None:
-        raise DependencyError("pocketsphinx is missing. Install it with: pip install pocketsphinx")
-    return Path(package.origin).parent / "model" / "en-us" / name
+    return packaged_file("pocketsphinx", f"model/en-us/{name}")
 
 
 def general_model() -> BackoffModel:
-    """It has no <unk> of its own, so an unknown word scores as its rarest word does."""
-    model = unpack_sphinx(sphinx_file("en-us.lm.bin").read_bytes())
-    model.probabilities[0][UNKNOWN_ID] = model.probabilities[0][len(SYMBOLS) :].min()
-    return model
+    return unpack_sphinx(sphinx_file("en-us.lm.bin").read_bytes()).with_rare_unknown()
 
 
 @cache

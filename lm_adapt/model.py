@@ -1,7 +1,7 @@
 """A back-off n-gram model in arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,20 +46,52 @@ class BackoffModel:
         ngrams = (hashes[block] for block in self.ngrams())
         return ngram_table(zip(ngrams, self.probabilities, self.backoffs, strict=True))
 
+    def truncated(self, order: int) -> "BackoffModel":
+        """The model without its n-grams of more than `order` words, and without orders that have no n-gram."""
+        order = max(2, min(order, np.count_nonzero(self.sizes)))
+        backoffs = [*self.backoffs[: order - 1], np.zeros_like(self.backoffs[order - 1])]
+        return BackoffModel(self.vocabulary, self.trie[:order], self.probabilities[:order], backoffs)
+
+    def renamed(self, rename: Callable[[str], str]) -> "BackoffModel":
+        """With words respelt. Where several would be spelt alike, the likeliest is and the others stay as they are."""
+        vocabulary = self.vocabulary.copy()
+        taken = set(vocabulary)
+        for number in np.argsort(-self.probabilities[0], kind="stable").tolist():
+            if number >= len(SYMBOLS) and (word := rename(vocabulary[number])) and word not in taken:
+                vocabulary[number] = word
+                taken.add(word)
+        return replace(self, vocabulary=vocabulary)
+
+    @property
+    def in_capitals(self) -> bool:
+        """Whether its words are written LIKE THIS, as in many models for Kaldi."""
+        words = self.vocabulary[len(SYMBOLS) :]
+        return sum(map(str.isupper, words)) > 0.9 * len(words)
+
+    def with_rare_unknown(self) -> "BackoffModel":
+        """With an unknown word scoring as the rarest known one, so that it is never preferred to a word."""
+        unigrams = self.probabilities[0].copy()
+        unigrams[UNKNOWN_ID] = unigrams[END_ID:].min(initial=0, where=unigrams[END_ID:] > IMPOSSIBLE)
+        return replace(self, probabilities=[unigrams, *self.probabilities[1:]])
+
 
 def log10(probabilities: Array) -> Array:
     return np.log10(np.maximum(probabilities, 10**IMPOSSIBLE)).astype(np.float32)
 
 
 def spread(
-    vocabulary: list[str], trie: Trie, rows: Sequence[Array], probabilities: Sequence[Array], backoffs: Sequence[Array]
-) -> BackoffModel:
-    """A model with these scores at these rows of the trie. Its other n-grams get what backing off would give them."""
+    trie: Trie,
+    suffixes: Sequence[Array],
+    rows: Sequence[Array],
+    probabilities: Sequence[Array],
+    backoffs: Sequence[Array],
+) -> tuple[list[Array], list[Array]]:
+    """Scores for a whole trie from those at some of its rows. The others get what backing off would give them."""
     full_probabilities: list[Array] = []
     full_backoffs: list[Array] = []
-    for depth, (keys, suffixes) in enumerate(zip(trie, suffix_rows(trie), strict=True)):
+    for depth, keys in enumerate(trie):
         if depth:
-            scores = np.minimum(full_backoffs[-1][contexts_of(keys)] + full_probabilities[-1][suffixes], 0)
+            scores = np.minimum(full_backoffs[-1][contexts_of(keys)] + full_probabilities[-1][suffixes[depth]], 0)
         else:
             scores = np.full(len(keys), IMPOSSIBLE, np.float32)
         weights = np.zeros(len(keys), np.float32)
@@ -69,7 +101,7 @@ def spread(
             weights[rows[depth]] = backoffs[depth]
         full_probabilities.append(scores)
         full_backoffs.append(weights)
-    return BackoffModel(vocabulary, trie, full_probabilities, full_backoffs)
+    return full_probabilities, full_backoffs
 
 
 def from_ngrams(
@@ -79,4 +111,6 @@ def from_ngrams(
     numbers = {word: number for number, word in enumerate(dict.fromkeys([*SYMBOLS, *words]))}
     renumbered = np.array([numbers[word] for word in words], np.int32)
     trie, rows = trie_of([renumbered[block] for block in ngrams], len(numbers))
-    return spread(list(numbers), trie, [renumbered, *rows], probabilities, backoffs)
+    scores = spread(trie, suffix_rows(trie), [renumbered, *rows], probabilities, backoffs)
+    scores[0][0][START_ID] = IMPOSSIBLE
+    return BackoffModel(list(numbers), trie, *scores)
