@@ -3,7 +3,9 @@
 import codecs
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -137,3 +139,28 @@ def read_lines(path: Path | str, encoding: str | None = None) -> list[str]:
 
 def line_number(text: str, position: int) -> int:
     return 1 + text.count("\n", 0, position) + text.count("\r", 0, position) - text.count("\r\n", 0, position)
+
+
+def line_blocks(chunks: Iterator[bytes], encoding: Encoding, name: str) -> Iterator[tuple[int, str]]:
+    """Runs of whole lines, each with the number of its first."""
+    decoder = codecs.getincrementaldecoder(encoding.codec)()
+    pending: list[str] = []
+    line, length = 1, 0
+    for chunk in chain(chunks, [None]):
+        try:
+            text = decoder.decode(chunk or b"", final=chunk is None)
+        except UnicodeDecodeError as error:
+            raise undecodable(error, name, line) from None
+        refuse_binary(text, name, line)
+        # A CR at the very end may be half of a CRLF, so it waits.
+        end = len(text) if chunk is None else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+        if end or chunk is None:
+            if block := "".join(pending) + text[:end]:
+                yield line, block
+            line += line_number(block, len(block)) - 1
+            pending, length = [], 0
+        if text := text[end:]:
+            pending.append(text)
+            refuse_large(length := length + len(text), name)
+            if not pending[0].lstrip().startswith(("{", "[")):  # JSON is often one line
+                refuse_long_line(length, name, line)

@@ -14,6 +14,7 @@ from smt_postedit.text.passages import Pair, Passage
 from smt_postedit.text.tokens import words
 
 _ALTERNATION = re.compile(r"\{([^{}]*/[^{}]*)\}")
+_OPTIONAL = re.compile(r"(?<!\S)\(([^\s(){}/]+)\)(?!\S)")
 _ALL_PATHS = 512
 
 
@@ -71,6 +72,9 @@ Joined = list[tuple[str, Passage, Passage]]
 
 def _by_id(raw: Transcript, corrected: Transcript, ours: Utterances, theirs: Utterances) -> Joined:
     heard, meant = dict(ours), dict(theirs)
+    spellings = {id_.casefold(): id_ for id_ in heard}
+    if len(spellings) == len(heard) and len(set(map(str.casefold, meant))) == len(meant):  # sclite ignores case
+        meant = {spellings.get(id_.casefold(), id_): passage for id_, passage in theirs}
     for lacking, has, missing in ((raw, corrected, meant.keys() - heard), (corrected, raw, heard.keys() - meant)):
         if missing and not (lacking.omits_silence and heard.keys() & meant):
             raise InputError(
@@ -91,7 +95,8 @@ def _by_line(raw: Transcript, corrected: Transcript, ours: Utterances, theirs: U
 
 
 def nearest_choice(reference: str, hypothesis: str) -> str:
-    """Settle each { A / B / @ } of a reference, where @ is nothing, in the way that gives the fewest word errors."""
+    """Settle each { A / B / @ } and (optional) word of a reference so as to give the fewest errors. @ is nothing."""
+    reference = _OPTIONAL.sub(r"{ \1 / @ }", reference)
     while len(parts := _ALTERNATION.split(reference)) > 1:  # inner alternations first
         choices = [
             [" ".join(word for word in c.split() if word != "@") for c in part.split("/")] for part in parts[1::2]

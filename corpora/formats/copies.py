@@ -36,16 +36,25 @@ def partners(first: Sequence[str], second: Sequence[str]) -> list[int]:
     return found
 
 
-class Bridge:
-    """Carries spans and splices from one text over to another layer."""
+def _keys(layer: Layer, tokens: Sequence[Token], by_channel: bool) -> list[str]:
+    if by_channel:
+        return [f"{layer.slots[layer.slot_at(token.start)].channel} {token.key}" for token in tokens]
+    return [token.key for token in tokens]
 
-    def __init__(self, text: str, copy: Layer) -> None:
+
+class Bridge:
+    """Carries spans and splices from the main layer over to another."""
+
+    def __init__(self, main: Layer, copy: Layer) -> None:
+        text = main.text
         self._text, self._copy = text, copy
         self._same = text == copy.text
         self._tokens: list[Token] = [] if self._same else tokenize(text)
         self._theirs: list[Token] = [] if self._same else tokenize(copy.text)
         self._starts, self._ends = [token.start for token in self._tokens], [token.end for token in self._tokens]
-        self._partners = partners([token.key for token in self._tokens], [token.key for token in self._theirs])
+        channels = [{slot.channel for slot in layer.slots} for layer in (main, copy)]
+        by_channel = channels[0] == channels[1] and len(channels[0]) > 1  # two channels may say the same
+        self._partners = partners(_keys(main, self._tokens, by_channel), _keys(copy, self._theirs, by_channel))
 
     def slot_spans(self) -> Iterator[tuple[int, int, int]]:
         """The (start, end, slot) of each stretch of the text that a slot of the copy holds, in the text's order."""

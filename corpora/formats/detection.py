@@ -37,7 +37,7 @@ HEAD_CHARACTERS = 1 << 16
 _SUBTITLE = re.compile(r"\s*(?:\d+[ \t]*[\r\n]+)?[ \t]*(?:\d+:)?\d+:\d+(?:[.,]\d+)?[ \t]*-->")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _CTM_LINE = re.compile(r"\s*\S+\s+\S{1,8}\s+(?:(?:\d*\.\d+|\d+)\s+(?:\d*\.\d+|\d+)|\*\s+\*)\s+\S+(?:\s+\S+){0,3}\s*")
-_UTTERANCE_ID = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z_-])[\w./#@+:-]{3,}\w", re.ASCII)
+_UTTERANCE_ID = re.compile(r"(?=\S*[\d_])(?=\S*[A-Za-z_-])[\w./#@+:-]{3,}\w", re.ASCII)
 _UNDECIDED = re.compile(r"\s*(?:\d+|\[?\s*\{?|;;.*)\s*")
 
 

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from smt_postedit.corpora.formats.times import MILLISECONDS, SECONDS, TICKS
+from smt_postedit.corpora.formats.times import FRAMES, MILLISECONDS, SECONDS, TICKS
 
 
 class Stored(NamedTuple):
@@ -11,7 +11,8 @@ class Stored(NamedTuple):
 
     `words` tells a list of words from running text, and `cues` marks texts that must not become empty.
     A `lexical` copy, and a word's `plain` member, are in lower case with no punctuation.
-    `others` are an item's lower-ranked alternatives. `having` and `lacking` choose items by a member of their parent.
+    `others` are an item's lower-ranked alternatives. A list that `restarts` may go through the speech again,
+    and in an `interleaved` one the words of several channels may alternate.
     """
 
     items: str
@@ -21,8 +22,8 @@ class Stored(NamedTuple):
     lexical: bool = False
     plain: str = ""
     others: str = ""
-    having: str = ""
-    lacking: str = ""
+    restarts: bool = False
+    interleaved: bool = False
 
 
 class Echo(NamedTuple):
@@ -35,19 +36,18 @@ class Echo(NamedTuple):
 class Dialect(NamedTuple):
     """A file is in this dialect if it has any of `marks`. Each match of a root is one recording.
 
-    The first copy that has any text is corrected, and the others follow it. `unit` is that of "start" and "end".
+    The first copy that has any text is corrected, and the others follow it.
     """
 
     name: str
     marks: tuple[str, ...]
     copies: tuple[Stored, ...]
     roots: tuple[str, ...] = ("",)
-    unit: Decimal = SECONDS
     echoes: tuple[Echo, ...] = ()
 
 
 class Clock(NamedTuple):
-    """Two members that time an item. With `lasts`, the second is a duration. No `unit` means the dialect's."""
+    """Two members that time an item. With `lasts`, the second is a duration. No `unit` means that the values tell."""
 
     start: str
     end: str
@@ -58,7 +58,7 @@ class Clock(NamedTuple):
 CLOCKS = (
     Clock("start", "end"),
     Clock("starttime", "endtime"),
-    Clock("startoffset", "endoffset"),
+    Clock("startoffset", "endoffset", FRAMES),
     Clock("offsetmilliseconds", "durationmilliseconds", MILLISECONDS, lasts=True),
     Clock("offsetinticks", "durationinticks", TICKS, lasts=True),
     Clock("offset", "duration", TICKS, lasts=True),
@@ -66,8 +66,9 @@ CLOCKS = (
     Clock("offsets.from", "offsets.to", MILLISECONDS),
     Clock("timestamps.from", "timestamps.to"),
     Clock("timestamp.0", "timestamp.1"),
+    Clock("0", "1"),  # faster-whisper's words were tuples: start, end, word, probability
 )
-CONFIDENCES = ("confidence", "probability", "score", "conf", "p", "alternatives.0.confidence")
+CONFIDENCES = ("confidence", "probability", "score", "conf", "p", "alternatives.0.confidence", "3")
 SPEAKERS = ("speaker", "speakerlabel", "speakertag", "speakerid")
 CHANNELS = ("channel", "channellabel", "channeltag", "channelnumber")
 IDS = ("audiofilepath", "id", "uttid", "key")
@@ -78,22 +79,20 @@ def _cues(items: str, text: str = "text", others: str = "") -> Stored:
 
 
 def _words(items: str, *texts: str) -> Stored:
-    return Stored(items, texts or ("word", "text"), words=True)
+    return Stored(items, texts or ("word", "text", "2"), words=True)
 
 
 def _google(results: str) -> tuple[Stored, ...]:
-    words = _words(f"{results}.*.alternatives.0.words.*")
     return (
         _cues(f"{results}.*", "alternatives.0.transcript", "alternatives.*.transcript"),
-        words._replace(having="transcript"),
-        words._replace(lacking="transcript"),  # with speakers, a last result repeats every word
+        _words(f"{results}.*.alternatives.0.words.*")._replace(restarts=True),  # once more, with speakers
     )
 
 
 def _azure(phrases: str, combined: str) -> tuple[Stored, ...]:
     forms = ("itn", "maskeditn", "lexical")
     return (
-        _cues(phrases, "nbest.0.display", "nbest.*.display"),
+        Stored(phrases, ("nbest.0.display", "nbest.0.displaytext"), cues=True, others="nbest.*.display"),
         Stored(phrases, ("displaytext",)),
         Stored(combined, ("display",)),
         *(Stored(phrases, (f"nbest.0.{form}",), lexical=form == "lexical") for form in forms),
@@ -117,17 +116,34 @@ def _deepgram(best: str, others: str) -> tuple[Stored, ...]:
 
 
 def _aws_words(items: str) -> Stored:
-    return _words(items, "alternatives.0.content", "content")._replace(others="alternatives.*.content")
+    return _words(items, "alternatives.0.content", "content")._replace(
+        others="alternatives.*.content", interleaved=True
+    )
 
 
 SEGMENT_LIST = Dialect("a list of segments", (), (_cues("*"), _words("*.words.*")))
-NEMO_PREDICTIONS = Dialect("NeMo predictions", ("predtext",), (Stored("", ("predtext",)),))
+AZURE_LIST = Dialect("a list of Azure's phrases", (), _azure("*", "combinedresults.*"))
+_NEMO_TIMES = (
+    *(_words(f"{key}.*") for key in ("word", "timestampsword", "timestamps.word", "timestamp.word")),
+    *(
+        _cues(f"{key}.*", "segment")
+        for key in ("segment", "timestampssegment", "timestamps.segment", "timestamp.segment")
+    ),
+)
+NEMO_PREDICTIONS = Dialect("NeMo predictions", ("predtext",), (Stored("", ("predtext",)), *_NEMO_TIMES))
 NEMO_REFERENCES = NEMO_PREDICTIONS._replace(copies=(Stored("", ("text", "predtext")),))
 DIALECTS = (
     Dialect(
         "NeMo",
         ("audiofilepath",),
-        (Stored(""), _cues("segments.*"), _words("segments.*.words.*"), _words("alignment.*"), _words("words.*")),
+        (
+            Stored(""),
+            _cues("segments.*"),
+            _words("segments.*.words.*"),
+            _words("alignment.*"),
+            _words("words.*"),
+            *_NEMO_TIMES,
+        ),
     ),
     Dialect(
         "AWS Transcribe",
@@ -155,6 +171,7 @@ DIALECTS = (
             _deepgram_words("results.utterances.*.words.*"),
             Stored("results.paragraphs", ("transcript",)),
             _cues("results.paragraphs.paragraphs.*.sentences.*"),
+            *(Stored(f"results.{analysis}.segments.*") for analysis in ("sentiments", "topics", "intents")),
         ),
     ),
     Dialect("Deepgram, live", ("channel.alternatives",), _deepgram("channel", "alternatives.*.transcript")),
@@ -181,10 +198,9 @@ DIALECTS = (
         _azure("segmentresults.*", "combinedresults.*"),
         ("audiofileresults.*",),
     ),
-    Dialect("Azure, one phrase", ("recognitionstatus", "nbest"), _azure("", "combinedresults.*")),
     Dialect(
         "Azure, fast",
-        ("combinedphrases", "phrases"),
+        ("combinedphrases", "phrases.0.text"),
         (_cues("phrases.*"), Stored("combinedphrases.*"), _words("phrases.*.words.*")),
     ),
     Dialect(
@@ -194,19 +210,20 @@ DIALECTS = (
     ),
     Dialect(
         "AssemblyAI",
-        ("audiourl", "audiosrcurl", "audioduration", "utterances"),
+        ("audiourl", "audiosrcurl", "audioduration", "utterances.0.text", "sentimentanalysisresults"),
         (
             Stored(""),
             *(_cues(f"{kind}.*") for kind in ("utterances", "sentences", "paragraphs")),
             *(_words(f"{kind}.*.words.*") for kind in ("utterances", "sentences", "paragraphs")),
-            _words("words.*"),
+            _words("words.*")._replace(interleaved=True),
             _words("segments.*"),
+            Stored("sentimentanalysisresults.*"),
+            *(Stored(f"{analysis}.results.*") for analysis in ("iabcategoriesresult", "contentsafetylabels")),
         ),
-        unit=MILLISECONDS,
     ),
     Dialect(
         "Whisper",
-        ("segments", "text", "chunks", "wordsegments"),
+        ("text", "segments.0.text", "segments.0.words", "chunks.0.text", "wordsegments"),
         (
             _cues("segments.*"),
             _cues("chunks.*"),

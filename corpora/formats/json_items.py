@@ -1,6 +1,7 @@
 """Reading one stored copy of the speech out of parsed JSON, as a layer."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 from functools import lru_cache
@@ -10,14 +11,14 @@ from typing import Any, NamedTuple
 from smt_postedit.corpora.formats.json_dialects import CHANNELS, CLOCKS, CONFIDENCES, SPEAKERS, Clock, Stored
 from smt_postedit.corpora.formats.json_paths import JsonPath, find_all, find_first, keys_of, lineage
 from smt_postedit.corpora.formats.layers import Layer, Slot
-from smt_postedit.corpora.formats.times import in_seconds
+from smt_postedit.corpora.formats.times import MILLISECONDS, SECONDS, in_seconds
 from smt_postedit.corpora.formats.tracks import WordLayer
 from smt_postedit.corpora.formats.word_layers import is_mark
 from smt_postedit.corpora.json_values import as_number
 
 _SPECIAL_TOKEN = re.compile(r"\[_\w+\]|<\|.*\|>|\[\*\]")
 _UNPRINTABLE = re.compile("[\0\t\r\n\ud800-\udfff]")
-_PHRASE_PAUSE = 1.0  # seconds
+_PHRASE_PAUSE, _LONGEST_WORD = 1.0, 30  # seconds
 
 
 class Item(NamedTuple):
@@ -33,13 +34,12 @@ class Item(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _clocks(keys: tuple[str, ...]) -> list[Clock]:
-    present = keys_of(dict.fromkeys(keys))
-    return [clock for clock in CLOCKS if clock.end.partition(".")[0] in present]
+    return [clock for clock in CLOCKS if clock.end.partition(".")[0] in keys]
 
 
 def clocks_of(node: Any) -> list[Clock]:
     """The clocks whose end an object has. Google leaves out a start of zero."""
-    return _clocks(tuple(node)) if isinstance(node, dict) else []
+    return _clocks(tuple(keys_of(node)))
 
 
 def _times(node: Any, unit: Decimal) -> tuple[float | None, float | None]:
@@ -48,10 +48,12 @@ def _times(node: Any, unit: Decimal) -> tuple[float | None, float | None]:
         ends = in_seconds(find_first(node, (clock.end,))[1], clock.unit or unit)
         if begins is not None:
             return begins, ends + begins if clock.lasts and ends is not None else ends
+        if ends is not None and not clock.lasts:
+            return 0.0, ends
     return None, None
 
 
-def _label(node: Any, names: tuple[str, ...]) -> Hashable:
+def _label(node: Any, names: tuple[str, ...]) -> str | None:
     value = find_first(node, names)[1]
     return None if value is None or isinstance(value, dict | list) else str(value)
 
@@ -61,26 +63,50 @@ def _clean(text: str) -> str:
     return text if text.isprintable() else _UNPRINTABLE.sub(lambda m: " " if m[0] < " " else "\ufffd", text)
 
 
-def read_layer(root: Any, path: JsonPath, stored: Stored, unit: Decimal, line: int) -> Layer | None:
-    if not (found := find_all(root, stored.items)):
-        return None
-    channelled = list(_slots(root, path, found, stored, unit, line))
+def _unit(nodes: list[Any], stored: Stored) -> Decimal:
+    """Plain "start" and "end" are in seconds, unless they are whole numbers that are far too large for the words."""
+    spans = [[find_first(node, keys)[1] for keys in (("start",), ("end",), stored.texts)] for node in nodes]
+    timed = [(end - start, len(str(text).split())) for start, end, text in spans if type(start) is type(end) is int]
+    lasting, spoken = sum(time for time, _ in timed), sum(count for _, count in timed)
+    return MILLISECONDS if len(timed) == len(spans) and lasting > _LONGEST_WORD * spoken else SECONDS
+
+
+def read_layers(root: Any, path: JsonPath, stored: Stored, line: int) -> list[Layer]:
+    found = find_all(root, stored.items)
+    if not found or not (slots := list(_slots(root, path, found, stored, line))):
+        return []
     if not stored.words:
-        return Layer((slot for _, slot in channelled), lexical=stored.lexical)
-    slots = [slot for _, slot in channelled]
+        return [Layer(slots, lexical=stored.lexical)]
     # Whisper's words start with their space, so one that does not is the rest of a word.
     spaced = any(slot.home.lead for slot in slots)
     for before, slot in pairwise(slots):
         slot.glued = not slot.home.lead and slot.cue == before.cue if spaced else is_mark(slot.text)
-    return WordLayer(_by_phrase(channelled), lexical=stored.lexical)
+    passes = _passes(slots) if stored.restarts else [slots]
+    ordered = (_by_phrase(words) if stored.interleaved else words for words in passes)
+    return [WordLayer(words, lexical=stored.lexical) for words in ordered]
 
 
-def _slots(
-    root: Any, origin: JsonPath, found: list[tuple[JsonPath, Any]], stored: Stored, unit: Decimal, line: int
-) -> Iterator[tuple[Hashable, Slot]]:
-    """Each item's channel and slot. An item without a speaker or a channel has that of the objects around it."""
+def _passes(slots: list[Slot]) -> list[list[Slot]]:
+    """Split a list of words wherever it goes back to a channel's first word."""
+    passes: dict[int, list[Slot]] = defaultdict(list)
+    firsts: dict[Hashable, Slot] = {}
+    counts: Counter[Hashable] = Counter()
+    cue = None
+    for slot in slots:
+        channel = slot.channel
+        first = firsts.setdefault(channel, slot)
+        again = (slot.text, slot.ends) == (first.text, first.ends) and (slot.ends is not None or bool(slot.speaker))
+        counts[channel] += slot is not first and slot.cue != cue and again
+        passes[counts[channel]].append(slot)
+        cue = slot.cue
+    return list(passes.values())
+
+
+def _slots(root: Any, origin: JsonPath, found: list[tuple[JsonPath, Any]], stored: Stored, line: int) -> Iterator[Slot]:
+    """An item without a speaker or a channel has that of the objects around it."""
     parent: JsonPath | None = None
-    wanted, outer_speaker, outer_channel = True, None, None
+    outer_speaker = outer_channel = None
+    unit = _unit([node for _, node in found[:10]], stored)
     for path, node in found:
         if path[:-1] != parent:
             parent = path[:-1]
@@ -89,10 +115,8 @@ def _slots(
             outer_channel = next(filter(None, (_label(value, CHANNELS) for value in around)), None)
             if "channels" in parent and isinstance(position := path[parent.index("channels") + 1], int):
                 outer_channel = outer_channel or str(position)
-            if marker := stored.having or stored.lacking:
-                wanted = bool(find_first(around[0], (marker,))[1]) == bool(stored.having)
         field, source = find_first(node, stored.texts)
-        if not wanted or not isinstance(source, str) or not (text := _clean(source).strip()):
+        if not isinstance(source, str) or not (text := _clean(source).strip()):
             continue
         if stored.words and _SPECIAL_TOKEN.fullmatch(text):
             continue
@@ -105,16 +129,18 @@ def _slots(
             slot.confidence = as_number(find_first(node, CONFIDENCES)[1])
         if stored.others and len(others := find_all(node, stored.others)) > 1:
             slot.alternatives = [_clean(other).strip() for _, other in others[1:] if isinstance(other, str)]
-        yield channel, slot
+        slot.channel = channel
+        yield slot
 
 
-def _by_phrase(channelled: list[tuple[Hashable, Slot]]) -> list[Slot]:
+def _by_phrase(slots: list[Slot]) -> list[Slot]:
     """Where channels talk over each other their words alternate. Keep each phrase together, in order of its start."""
-    if len({channel for channel, _ in channelled if channel is not None}) < 2:
-        return [slot for _, slot in channelled]
+    if len({slot.channel for slot in slots} - {None}) < 2:
+        return slots
     phrases: list[list[Slot]] = []
     open_: dict[Hashable, tuple[list[Slot], float]] = {}
-    for channel, slot in channelled:
+    for slot in slots:
+        channel = slot.channel
         phrase, ended = open_.get(channel, ([], 0.0))
         if not phrase or (slot.begins or 0) - ended > _PHRASE_PAUSE:
             phrases.append(phrase := [])

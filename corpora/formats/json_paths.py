@@ -1,6 +1,6 @@
 """Finding values in parsed JSON. Keys match in any case, with or without underscores, as vendors' SDKs vary both."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -12,9 +12,11 @@ def _spellings(keys: tuple[str, ...]) -> dict[str, str]:
     return {key.replace("_", "").lower(): key for key in reversed(keys)}
 
 
-def keys_of(node: Any) -> dict[str, str]:
-    """An object's keys, by their plain spelling: lower case with no underscore."""
-    return _spellings(tuple(node)) if isinstance(node, dict) else {}
+def keys_of(node: Any) -> Mapping[str, str | int]:
+    """An object's keys, by their plain spelling: lower case with no underscore. A tuple's are its first positions."""
+    if isinstance(node, dict):
+        return _spellings(tuple(node))
+    return {str(index): index for index in range(len(node))} if isinstance(node, list) and len(node) <= 4 else {}
 
 
 def find_all(node: Any, pattern: str, path: JsonPath = ()) -> list[tuple[JsonPath, Any]]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from smt_postedit.corpora.decoding import line_number
 from smt_postedit.corpora.formats.json_dialects import (
+    AZURE_LIST,
     DIALECTS,
     IDS,
     NEMO_PREDICTIONS,
@@ -13,7 +14,7 @@ from smt_postedit.corpora.formats.json_dialects import (
     Dialect,
     Echo,
 )
-from smt_postedit.corpora.formats.json_items import Item, clocks_of, read_layer
+from smt_postedit.corpora.formats.json_items import Item, clocks_of, read_layers
 from smt_postedit.corpora.formats.json_paths import JsonPath, find_all, find_first, keys_of
 from smt_postedit.corpora.formats.json_splicing import Copies, InString, Patch, patched
 from smt_postedit.corpora.formats.json_words import echo_changes, word_patches
@@ -48,10 +49,8 @@ class JsonTranscript(TrackedTranscript):
         tracks = []
         roots = list(_roots(values, lines, name, self._dialects))
         for root in roots:
-            record = root.path[0] if root.path else 0
-            line = lines[int(record)] if root.path and (len(values) > 1 or first_line > 1) else 0
-            read = (read_layer(root.node, root.path, stored, root.dialect.unit, line) for stored in root.dialect.copies)
-            layers = [layer for layer in read if layer and layer.slots]
+            line = lines[int(root.path[0])] if root.path and (len(values) > 1 or first_line > 1) else 0
+            layers = [x for stored in root.dialect.copies for x in read_layers(root.node, root.path, stored, line)]
             self._roots |= dict.fromkeys(layers[:1], root)
             tracks.append(Track(layers, _id_of(root.node, len(roots) > 1)))
             if root.dialect.echoes and layers:
@@ -91,18 +90,24 @@ class JsonReference(JsonTranscript):
     _dialects = (NEMO_REFERENCES, *DIALECTS)
 
 
-def _is_segment(node: Any) -> bool:
-    keys = keys_of(node)
-    return "text" in keys and bool(clocks_of(node)) and not keys.keys() & {"audiofilepath", "segments", "duration"}
+def _list_dialect(values: Any) -> Dialect | None:
+    """Whether these are the parts of one recording, and not a recording each."""
+    if not isinstance(values, list) or not values or not all(isinstance(value, dict) for value in values):
+        return None
+    if all(keys_of(value).keys() & {"recognitionstatus", "nbest"} for value in values):
+        return AZURE_LIST
+    whole = {"audiofilepath", "segments", "duration", "predtext"}
+    timed = ("text" in keys_of(value) and clocks_of(value) and whole.isdisjoint(keys_of(value)) for value in values)
+    return SEGMENT_LIST if all(timed) else None
 
 
 def _roots(values: Sequence[Any], lines: Sequence[int], name: str, dialects: Sequence[Dialect]) -> Iterator[_Root]:
-    if values and all(map(_is_segment, values)):
-        yield _Root((), list(values), SEGMENT_LIST)
+    if dialect := _list_dialect(values):
+        yield _Root((), values, dialect)
         return
     for index, value in enumerate(values):
-        if isinstance(value, list) and value and all(map(_is_segment, value)):
-            yield _Root((index,), value, SEGMENT_LIST)
+        if dialect := _list_dialect(value):
+            yield _Root((index,), value, dialect)
             continue
         for path, record in find_all(value, "*" if isinstance(value, list) else "", (index,)):
             marked = (d for d in dialects if isinstance(record, dict) and any(find_all(record, m) for m in d.marks))
@@ -120,7 +125,9 @@ def _roots(values: Sequence[Any], lines: Sequence[int], name: str, dialects: Seq
 def _is_silence(record: Any) -> bool:
     """What Google returns for audio without speech, and the notices among Deepgram's live results."""
     return isinstance(record, dict) and (
-        not record or record.get("results") == [] or record.get("type") in ("Metadata", "SpeechStarted", "UtteranceEnd")
+        not record
+        or [] in (record.get("results"), record.get("segments"))
+        or record.get("type") in ("Metadata", "SpeechStarted", "UtteranceEnd")
     )
 
 

@@ -22,7 +22,7 @@ def word_patches(layer: Layer, changed: Mapping[int, Sequence[NewWord]]) -> dict
     """For each changed slot, what to change in a copy of its object to get each new word."""
     spaced = any(slot.home.lead for slot in layer.slots)
     # AWS numbers its items, and a split word needs new numbers. Whisper's ids are those of its vocabulary, and stay.
-    ids = [] if spaced else [id_ for slot in layer.slots if type(id_ := slot.home.node.get("id")) is int]
+    ids = [] if spaced else [id_ for slot in layer.slots if type(id_ := find_first(slot.home.node, ("id",))[1]) is int]
     fresh = count(max(ids, default=0) + 1)
     patches: dict[int, list[Patch]] = {}
     for host, words in changed.items():

@@ -1,13 +1,14 @@
 """A layer is one whole copy of the speech in a file, made of the strings that store it: lines, segments or words."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from smt_postedit.corpora.matching import differences, matching_runs
-from smt_postedit.text.tokens import separator, words
+from smt_postedit.text.tokens import separator
+
+_PIECE = re.compile(r"\S+")
 
 
 @dataclass(slots=True)
@@ -15,7 +16,7 @@ class Slot:
     """One stored string, without the space around it. Only the format knows what `home` means.
 
     The slots of one `cue` may not all become empty. A `glued` slot follows the one before it with no space.
-    `turns` are the offsets in `text` at which another speaker starts.
+    `turns` are the offsets in `text` at which another speaker starts; `speaker` is then the last.
     """
 
     text: str
@@ -29,6 +30,7 @@ class Slot:
     glued: bool = False
     alternatives: Sequence[str] = ()
     turns: Sequence[int] = ()
+    channel: str | None = None
 
 
 class Splice(NamedTuple):
@@ -94,6 +96,17 @@ class Layer:
             previous = slot.text
         self.text = "".join(parts)
 
+    def pieces(self, start: int, end: int) -> "Layer":
+        """A layer over the same text, with a slot for each piece between spaces in a span. Its home is its old slot."""
+        layer = Layer([])
+        layer.text = self.text
+        for index in self.overlapping(start, end):
+            for match in _PIECE.finditer(self.text, max(start, self.starts[index]), min(end, self.ends[index])):
+                layer.slots.append(Slot(match[0], index, self.slots[index].cue))
+                layer.starts.append(match.start())
+                layer.ends.append(match.end())
+        return layer
+
     def overlapping(self, start: int, end: int) -> range:
         """The slots that have a character in [start, end), or have an empty span strictly inside them."""
         return range(bisect_right(self.ends, start), bisect_left(self.starts, end))
@@ -101,58 +114,3 @@ class Layer:
     def slot_at(self, offset: int) -> int:
         """The slot that holds a character, or else the one after it, or else the last."""
         return min(bisect_right(self.ends, offset), len(self.slots) - 1)
-
-
-def paired(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, range]]:
-    """Stretches of old and new pieces that correspond, in order. Pieces with the same words go one to one."""
-    old_keys, new_keys = (["".join(words(piece)) or piece for piece in side] for side in (old, new))
-    i = j = 0
-    end = range(len(old), len(old)), range(len(new), len(new))
-    for was, now in [*differences(matching_runs(old_keys, new_keys), len(old), len(new)), end]:
-        yield from ((range(i + k, i + k + 1), range(j + k, j + k + 1)) for k in range(was.start - i))
-        if was or now:
-            yield was, now
-        i, j = was.stop, now.stop
-
-
-def _weight(text: str) -> int:
-    return sum(map(str.isalnum, text))
-
-
-class Room:
-    """Decides which cue gets each new word, and keeps count of what is left in every cue."""
-
-    def __init__(self, slots: Sequence[Slot]) -> None:
-        self._slots = slots
-        self._left: Counter[Hashable] = Counter()
-        for slot in slots:
-            self._left[slot.cue] += _weight(slot.text)
-        self._spoken = {cue for cue, left in self._left.items() if left and cue is not None}
-
-    @property
-    def emptied(self) -> set[Hashable]:
-        return {cue for cue in self._spoken if not self._left[cue]}
-
-    def take(self, old: Sequence[tuple[int, str]], new: Sequence[tuple[int, str]], *, may_empty: bool = False) -> bool:
-        """Replace some (slot, text) with others, unless that leaves a cue with no word."""
-        change: Counter[Hashable] = Counter()
-        for sign, pieces in ((-1, old), (1, new)):
-            for slot, text in pieces:
-                change[self._slots[slot].cue] += sign * _weight(text)
-        if not may_empty and any(by and cue in self._spoken and not self._left[cue] + by for cue, by in change.items()):
-            return False
-        self._left.update(change)
-        return True
-
-    def share(self, old: Sequence[tuple[int, str]], new: Sequence[str], *, in_step: bool) -> list[int] | None:
-        """For each new word, the index of the old piece whose place it takes. None if no way leaves every cue a word.
-
-        All go to the first, unless that would empty a later cue. `in_step` tries word for word before that.
-        """
-        last = len(old) - 1
-        spread = [min(index, last) for index in range(len(new) - 1)] + [last]
-        ways = [[0] * len(new), spread, [last] * len(new)]
-        for hosts in [spread, *ways] if in_step and len(old) == len(new) else ways:
-            if self.take(old, [(old[host][0], word) for host, word in zip(hosts, new, strict=True)]):
-                return hosts
-        return None

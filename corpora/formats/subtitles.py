@@ -110,8 +110,9 @@ class Srt(TrackedTranscript):
                     turns = [m.start() for m in _INNER_TURN.finditer(text)]
                     turns += [offset - origin for offset, _ in voices if 0 < offset - origin < len(text)]
                     cue = index if self._rolling else (number, speaker)
+                    turns += [0] if previous and previous.speaker != speaker else []
+                    speaker = voices[-1][1] if voices else speaker
                     yield (previous := Slot(text, [home], cue, speaker, first_line + index, begins, ends, turns=turns))
-                speaker = voices[-1][1] if voices else speaker
 
     def _voices(self, line: str) -> list[tuple[int, str]]:
         """Each voice tag's name, with the number of characters shown before it."""

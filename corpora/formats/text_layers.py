@@ -1,15 +1,17 @@
 """Sharing edits out among the cues, segments or lines that they touch."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from smt_postedit.corpora.formats.layers import Cluster, Layer, Room, Splice, clusters, paired
+from smt_postedit.corpora.formats.layers import Cluster, Layer, Splice, clusters
+from smt_postedit.corpora.formats.room import Room
+from smt_postedit.corpora.formats.word_layers import change_words
 from smt_postedit.text.tokens import is_unspaced
 
-_PIECE = re.compile(r"\S+")
 _LONGEST_PIECE = 80
 
 
@@ -24,17 +26,17 @@ class TextChanges(NamedTuple):
 def change_texts(layer: Layer, splices: Sequence[Splice], *, drop_cues: bool, in_step: bool) -> TextChanges:
     """An edit across two slots goes into the first, unless that would empty the second's cue."""
     changes = TextChanges(defaultdict(list), set(), set())
-    room = Room(layer.slots)
+    room = Room(layer.slots, in_step=in_step, drop_cues=drop_cues)
     for cluster in clusters(splices, lambda splice: _whole_pieces(layer.text, splice), touching=True):
         tight = cluster._replace(start=cluster.members[0].start, end=cluster.members[-1].end)
         index = max(bisect_right(layer.starts, tight.start) - 1, 0)
         if tight.end <= layer.ends[index]:
             placed = [(index, splice) for splice in cluster.members]
             old, new = layer.text[tight.start : tight.end], tight.result(layer.text)
-            if not room.take([(index, old)], [(index, new)], may_empty=drop_cues):
+            if not room.take([(layer.slots[index].cue, old)], [(layer.slots[index].cue, new)]):
                 changes.refused.update(cluster.members[-1].edits)
         else:
-            placed = _across(layer, cluster, room, changes.refused, drop_cues, in_step)
+            placed = list(_across(layer, cluster, room, changes.refused))
         for index, splice in placed:
             origin = layer.starts[index]
             changes.splices[index].append(Splice(splice.start - origin, splice.end - origin, splice.new))
@@ -56,33 +58,16 @@ def _whole_pieces(text: str, splice: Splice) -> tuple[int, int]:
     return start, end
 
 
-def _across(
-    layer: Layer, cluster: Cluster, room: Room, refused: set[int], drop_cues: bool, in_step: bool
-) -> list[tuple[int, Splice]]:
-    spans = {
-        index: (max(cluster.start, layer.starts[index]), min(cluster.end, layer.ends[index]))
-        for index in layer.overlapping(cluster.start, cluster.end)
-    }
-    found = [(index, match) for index, span in spans.items() for match in _PIECE.finditer(layer.text, *span)]
-    if not (old := [(index, match[0]) for index, match in found]):
-        refused.update(cluster.edits)
-        return []
-    new = cluster.result(layer.text).split()
-    pieces: dict[int, list[str]] = defaultdict(list)
-    stuck: list[int] = []  # old pieces that cannot go
-    for was, now in paired([piece for _, piece in old], new):
-        replaced = old[was.start : was.stop] or [(old[max(was.start - 1, 0)][0], "")]
-        if not (words := new[now.start : now.stop]):
-            stuck += (piece for piece in was if not room.take([old[piece]], [], may_empty=drop_cues))
-        elif (hosts := room.share(replaced, words, in_step=in_step)) is None:
-            stuck += was
-        else:
-            for host, word in zip(hosts, words, strict=True):
-                pieces[replaced[host][0]].append(word)
-    for piece in stuck:
-        member = bisect_left(cluster.members, found[piece][1].end(), key=lambda splice: splice.start) - 1
-        refused.update(cluster.members[max(member, 0)].edits)
-    return [(index, _replacing(layer, index, *span, " ".join(pieces[index]))) for index, span in spans.items()]
+def _across(layer: Layer, cluster: Cluster, room: Room, refused: set[int]) -> Iterator[tuple[int, Splice]]:
+    """Treat the pieces between spaces as a list of words, so that a cue and its own words agree."""
+    pieces = layer.pieces(cluster.start, cluster.end)
+    changed, emptying = change_words(pieces, cluster.members, room)
+    refused.update(emptying)
+    for index, group in groupby(range(len(pieces.slots)), lambda piece: pieces.slots[piece].home):
+        own = list(group)
+        new = (text for p in own for text in ([w.text for w in changed[p]] if p in changed else [pieces.slots[p].text]))
+        if not changed.keys().isdisjoint(own):
+            yield index, _replacing(layer, index, pieces.starts[own[0]], pieces.ends[own[-1]], " ".join(new))
 
 
 def _replacing(layer: Layer, index: int, start: int, end: int, new: str) -> Splice:

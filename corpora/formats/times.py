@@ -6,7 +6,7 @@ from decimal import ROUND_FLOOR, Decimal
 from typing import Any
 
 SECONDS, MILLISECONDS, TICKS = Decimal(1), Decimal("0.001"), Decimal("0.0000001")
-_STEP = Decimal("0.01")  # seconds: a recogniser's frame
+FRAMES = Decimal("0.01")  # new times fall on these
 _NUMBER = r"(\d{1,18}(?:\.\d*)?|\.\d+)"
 _PLAIN = re.compile(rf"(-?{_NUMBER}(?:[eE][-+]?\d{{1,2}})?)(s?)")
 _ISO = re.compile(rf"PT(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?")
@@ -61,6 +61,6 @@ def share_of(spans: Sequence[Span], share: tuple[float, float]) -> Span:
     def at(fraction: float) -> Decimal:
         if fraction in (0, 1):
             return end if fraction else start
-        return max(start, (start + (end - start) * Decimal(f"{fraction:.9f}")).quantize(_STEP, ROUND_FLOOR))
+        return max(start, (start + (end - start) * Decimal(f"{fraction:.9f}")).quantize(FRAMES, ROUND_FLOOR))
 
     return at(share[0]), at(share[1])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from smt_postedit.corpora.formats.copies import Bridge
 from smt_postedit.corpora.formats.layers import Layer, Slot, Splice, spliced
+from smt_postedit.corpora.formats.room import Room
 from smt_postedit.corpora.formats.text_layers import TextChanges, change_texts
 from smt_postedit.corpora.formats.word_layers import NewWord, change_words, is_mark
 from smt_postedit.corpora.transcript import Cue, Edits, Layout, Place, Rewritten, Transcript, single_line
@@ -39,7 +40,7 @@ class Track:
 
     def _bridge(self, layer: Layer) -> Bridge:
         if layer not in self._bridges:
-            self._bridges[layer] = Bridge(self.main.text, layer)
+            self._bridges[layer] = Bridge(self.main, layer)
         return self._bridges[layer]
 
     def _located(self, attribute: str) -> Located:
@@ -56,7 +57,7 @@ class Track:
         text, main = self.main.text, self.main
         cuts = {start + turn for start, slot in zip(main.starts, main.slots, strict=True) for turn in slot.turns}
         for (_, end, before), (start, _, slot) in pairwise(self._located("speaker")):
-            if slot.speaker != before.speaker and not is_mark(slot.text):
+            if slot.speaker != before.speaker and not is_mark(slot.text) and not slot.turns:
                 cuts.add(text.rfind(" ", end, start) + 1 or start)
         for (_, end, before), (start, _, slot) in pairwise(self._timed):
             if before.ends is not None and (slot.begins or 0) - before.ends > _LONG_PAUSE and not slot.glued:
@@ -97,7 +98,8 @@ class Track:
             carried = {layer: made if layer is self.main else self._bridge(layer).carry(made) for layer in self.layers}
             plans = {x: change_texts(x, carried[x], drop_cues=drop_cues, in_step=in_step) for x in texts}
             if not (more := {number for plan in plans.values() for number in plan.refused}):
-                return {x: plans[x] if x in plans else change_words(x, carried[x]) for x in self.layers}, refused
+                lists = (layer for layer in self.layers if layer not in plans)
+                return {**plans, **{x: change_words(x, carried[x], Room(x.slots)).words for x in lists}}, refused
             refused |= more
 
 

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
-from smt_postedit.corpora.formats.layers import Cluster, Layer, Room, Splice, clusters, paired, spliced
+from smt_postedit.corpora.formats.layers import Cluster, Layer, Splice, clusters, spliced
+from smt_postedit.corpora.formats.room import Room
+from smt_postedit.corpora.matching import differences, matching_runs
+from smt_postedit.text.tokens import words
 
 _MARKS = ",.;:!?…。，、；：！？"
 _WORD_AND_MARKS = re.compile(rf"(.*[^{_MARKS}])([{_MARKS}]+)")
@@ -20,20 +24,35 @@ class NewWord(NamedTuple):
     share: tuple[float, float] = (0.0, 1.0)
 
 
+Placed = list[tuple[int, NewWord]]
+
+
 def is_mark(text: str) -> bool:
     """Whether a stored word is only punctuation, which follows the word before it with no space."""
     return not text.strip(_MARKS)
 
 
-def change_words(layer: Layer, splices: Sequence[Splice]) -> dict[int, list[NewWord]]:
-    """The words that take the place of each changed slot: none if it is deleted, or merged into another."""
-    changes: dict[int, list[NewWord]] = {}
-    room = Room(layer.slots)
+class WordChanges(NamedTuple):
+    """The words that take the place of each changed slot, and the edits that leave a cue empty.
+
+    A slot that is deleted, or merged into another, has no words.
+    """
+
+    words: dict[int, list[NewWord]]
+    emptying: set[int]
+
+
+def change_words(layer: Layer, splices: Sequence[Splice], room: Room) -> WordChanges:
+    changes = WordChanges({}, set())
     for cluster in clusters(splices, lambda splice: _reach(layer, splice), touching=False):
         covered = layer.overlapping(cluster.start, cluster.end)
-        changes |= {index: [] for index in covered}
-        for host, word in _rewritten(layer, cluster, covered, room) if covered else ():
-            changes[host].append(word)
+        placed, fits = (
+            _rewritten(layer, cluster, covered, room) if covered else ([], not cluster.result(layer.text).strip())
+        )
+        changes.words.update({index: [] for index in covered})
+        for host, word in placed:
+            changes.words[host].append(word)
+        changes.emptying.update(() if fits else cluster.edits)
     return changes
 
 
@@ -55,7 +74,7 @@ def _reach(layer: Layer, splice: Splice) -> tuple[int, int]:
     return layer.starts[before] if left else start, layer.ends[after] if right else end
 
 
-def _rewritten(layer: Layer, cluster: Cluster, covered: range, room: Room) -> Iterator[tuple[int, NewWord]]:
+def _rewritten(layer: Layer, cluster: Cluster, covered: range, room: Room) -> tuple[Placed, bool]:
     old = [layer.slots[index].text for index in covered]
     result = cluster.result(layer.text)
     first = layer.slots[covered[0]]
@@ -65,25 +84,48 @@ def _rewritten(layer: Layer, cluster: Cluster, covered: range, room: Room) -> It
         pieces = [result.strip()]
     elif any(map(is_mark, old)):
         pieces = [part for piece in pieces for part in _with_marks_apart(piece)]
-    placed: list[tuple[int, NewWord]] = []
-    for was, now in paired(old, pieces):
+    placed: Placed = []
+    fits = True
+    for was, now in _paired(old, pieces):
         sources = range(covered.start + was.start, covered.start + was.stop)
         texts = pieces[now.start : now.stop]
         if len(sources) != 1 or len(texts) != 1 or is_mark(old[was.start]) != is_mark(texts[0]):
             texts = _marks_joined(texts, placed)
             spoken = [index for index in sources if not is_mark(layer.slots[index].text)]
             sources = range(spoken[0], spoken[-1] + 1) if spoken else range(sources.start, sources.start)
-        placed += _placed(layer, sources, texts, covered, room)
+        if not sources:
+            placed += _inserted(layer, sources.start, texts, covered, room)
+            continue
+        spoken = [index for index in sources if not is_mark(layer.slots[index].text)] or list(sources)
+        hosts = room.share([(layer.slots[index].cue, layer.slots[index].text) for index in spoken], texts)
+        fits &= hosts is not None
+        placed += _shared(layer, sources, [spoken[host] for host in hosts or [0] * len(texts)], texts)
     for position, (host, word) in enumerate(placed):
         joined = layer.slots[host].glued if is_mark(word.text) else glued and position == 0
-        yield host, word._replace(glued=joined)
+        placed[position] = host, word._replace(glued=joined)
+    return placed, fits
+
+
+def _paired(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, range]]:
+    """Stretches of old and new pieces that correspond, in order. Pieces with the same words go one to one."""
+    if len(old) == len(new) == 1:
+        yield range(1), range(1)
+        return
+    old_keys, new_keys = (["".join(words(piece)) or piece for piece in side] for side in (old, new))
+    end = range(len(old), len(old)), range(len(new), len(new))
+    i = j = 0
+    for was, now in [*differences(matching_runs(old_keys, new_keys), len(old), len(new)), end]:
+        yield from ((range(i + k, i + k + 1), range(j + k, j + k + 1)) for k in range(was.start - i))
+        if was or now:
+            yield was, now
+        i, j = was.stop, now.stop
 
 
 def _with_marks_apart(piece: str) -> Sequence[str]:
     return match.groups() if (match := _WORD_AND_MARKS.fullmatch(piece)) else [piece]
 
 
-def _marks_joined(texts: Sequence[str], placed: list[tuple[int, NewWord]]) -> list[str]:
+def _marks_joined(texts: Sequence[str], placed: Placed) -> list[str]:
     """New punctuation has no slot of its own, so it joins the word before it."""
     joined: list[str] = []
     for text in texts:
@@ -97,29 +139,25 @@ def _marks_joined(texts: Sequence[str], placed: list[tuple[int, NewWord]]) -> li
     return joined
 
 
-def _placed(layer: Layer, sources: range, texts: list[str], covered: range, room: Room) -> list[tuple[int, NewWord]]:
-    slots = layer.slots
-    if not sources:  # an inserted word takes no time from its neighbour
-        follows = sources.start > covered.start
-        host = sources.start - follows
-        room.take([], [(host, text) for text in texts])
-        share = _clipped(layer, range(host, host + 1), (1.0, 1.0)) if follows else (0.0, 0.0)
-        return [(host, NewWord(text, False, range(host, host + 1), share)) for text in texts]
-    indices = [index for index in sources if not is_mark(slots[index].text)] or list(sources)
-    old = [(index, slots[index].text) for index in indices]
-    hosts = room.share(old, texts, in_step=True) if texts else None
-    if hosts is None:
-        room.take(old, [(indices[0], text) for text in texts], may_empty=True)
-        hosts = [0] * len(texts)
-    # Each host stands for the old words up to the next host, and its new words share that time by their length.
-    runs = [(host, [text for _, text in run]) for host, run in groupby(zip(hosts, texts, strict=True), lambda p: p[0])]
-    bounds = [sources.start, *(indices[host] for host, _ in runs[1:]), sources.stop]
+def _inserted(layer: Layer, before: int, texts: list[str], covered: range, room: Room) -> Placed:
+    """An inserted word takes no time from its neighbour."""
+    follows = before > covered.start
+    host = range(before - follows, before - follows + 1)
+    room.take([], [(layer.slots[host[0]].cue, text) for text in texts])
+    share = _clipped(layer, host, (1.0, 1.0)) if follows else (0.0, 0.0)
+    return [(host[0], NewWord(text, False, host, share)) for text in texts]
+
+
+def _shared(layer: Layer, sources: range, hosts: list[int], texts: list[str]) -> Placed:
+    """Each host stands for the old words up to the next host, and its new words share that time by their length."""
+    runs = [(host, [text for _, text in run]) for host, run in groupby(zip(hosts, texts, strict=True), itemgetter(0))]
+    bounds = [sources.start, *(host for host, _ in runs[1:]), sources.stop]
     placed = []
     for (host, run), bound in zip(runs, pairwise(bounds), strict=False):
         marks = [0, *accumulate(map(len, run))]
         for text, (start, end) in zip(run, pairwise(marks), strict=True):
             share = _clipped(layer, range(*bound), (start / marks[-1], end / marks[-1]))
-            placed.append((indices[host], NewWord(text, False, range(*bound), share)))
+            placed.append((host, NewWord(text, False, range(*bound), share)))
     return placed
 
 

@@ -20,14 +20,13 @@ def same_file(first: Path, second: Path) -> bool:
     return first.resolve() == second.resolve()
 
 
-def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | None], remedy: str = "") -> None:
     """No output may be an input, or another output."""
     taken = [path for path in inputs if path]
     for output in filter(None, outputs):
         if any(same_file(output, path) for path in taken):
             raise InputError(
-                f"{output} is also an input, or another output, and would be overwritten. "
-                "Name another output, or use --in-place to replace the transcripts."
+                f"{output} is also an input, or another output, and would be overwritten. Name another output{remedy}."
             )
         taken.append(output)
 
@@ -42,7 +41,7 @@ def target_of(source: Path, output: Path | None, in_place: bool) -> Path | None:
         return None
     if output.is_dir() and source.is_file():
         output = output / source.name
-    refuse_overwriting([output], [source])
+    refuse_overwriting([output], [source], ", or use --in-place")
     return output
 
 

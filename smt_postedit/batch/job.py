@@ -11,7 +11,7 @@ from smt_postedit.corpora.decoding import Encoding, refuse_large
 from smt_postedit.corpora.formats.detection import detect_format, parse_text
 from smt_postedit.corpora.inventions import Phrase, deleted_phrases, find_inventions
 from smt_postedit.corpora.office import is_office_file
-from smt_postedit.corpora.transcript import Layout, Place, Transcript
+from smt_postedit.corpora.transcript import Edits, Layout, Place, Transcript
 from smt_postedit.editor.document import Document
 from smt_postedit.editor.editor import Editor
 from smt_postedit.editor.policy import DEFAULT_POLICY, Policy
@@ -27,14 +27,14 @@ _deleted_by_editors: WeakKeyDictionary[Editor, frozenset[Phrase]] = WeakKeyDicti
 class Result(NamedTuple):
     """A corrected file, or a part of one: its content, the number of edits made, and messages for the user.
 
-    `rows` describes each edit, and `texts` holds the passages that they refer to, if the job asks for them.
+    If the job asks for them, `rows` describes each edit, and `passages` has each (place, text, edits, suggestions).
     """
 
     data: bytes
     count: int = 0
     notes: Sequence[str] = ()
     rows: Sequence[EditRow] = ()
-    texts: Sequence[str] = ()
+    passages: Sequence[tuple[str, str, Sequence[Edit], Sequence[Edit]]] = ()
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Job:
     layout: Layout = field(default_factory=Layout)
     nbest: "NBestLists | None" = None
     rows: bool = False
-    texts: bool = False
+    passages: bool = False
     threads: int = 1
 
     def correct_bytes(self, data: bytes, name: str) -> Result:
@@ -85,8 +85,8 @@ class Job:
             rows.sort(key=lambda row: (row.passage, row.start, row.end))
         if self.policy.suggest:
             text = transcript.rewrite({}, self.layout).text
-        texts = [passage.text for passage in passages] if self.texts else ()
-        return Result(encoding.encode(text, transcript.name), sum(map(len, edits.values())), notes, rows, texts)
+        shown = _shown(transcript, edits, left) if self.passages else ()
+        return Result(encoding.encode(text, transcript.name), sum(map(len, edits.values())), notes, rows, shown)
 
     def _handle_inventions(
         self, transcript: Transcript, edits: dict[int, list[Edit]], left: list[tuple[int, Edit]]
@@ -115,6 +115,19 @@ class Job:
             edits[passage] = in_order(kept + found) if drop else kept
             left += [] if drop else [(passage, edit) for edit in found]
         return notes
+
+
+def _shown(
+    transcript: Transcript, edits: Edits, left: Sequence[tuple[int, Edit]]
+) -> list[tuple[str, str, Sequence[Edit], Sequence[Edit]]]:
+    suggestions: dict[int, list[Edit]] = {}
+    for passage, edit in left:
+        suggestions.setdefault(passage, []).append(edit)
+    return [
+        (describe(transcript.name, transcript.place(i, 0)), passage.text, edits.get(i, ()), suggestions.get(i, ()))
+        for i, passage in enumerate(transcript.passages)
+        if passage.text.strip()
+    ]
 
 
 def core_count() -> int:

@@ -79,6 +79,11 @@ class _Haystack:
 
     def find(self, before: str, row: EditRow, after: str) -> tuple[int, int] | None:
         """The pair, and the offset in it, at which the row's new text stands. The next one after the last is best."""
+        if 0 < row.passage < len(self._starts):  # the pairs may be just the lines that were corrected
+            line = self._starts[row.passage - 1] - 1, self._starts[row.passage]
+            origin = max(line[0], self._cursor - len(before))
+            if (position := self._lines.find(before + row.new + after, origin, line[1])) >= 0:
+                return self._claim(position + len(before), row)
         running = before.replace("\n", " "), after.replace("\n", " ")
         short = running[0][-_SHORT_CONTEXT:], running[1][:_SHORT_CONTEXT]
         for text, (left, right) in ((self._lines, (before, after)), (self._running, running), (self._running, short)):

@@ -1,6 +1,5 @@
 """Correcting a file or a pipe part by part: each line is answered as it comes, in flat memory."""
 
-import codecs
 import queue
 import re
 import threading
@@ -10,7 +9,7 @@ from typing import BinaryIO
 
 from smt_postedit.batch.job import Job, Result, refuse_office_file
 from smt_postedit.corpora import decoding
-from smt_postedit.corpora.decoding import Encoding, line_number
+from smt_postedit.corpora.decoding import Encoding
 from smt_postedit.corpora.formats.detection import detect_format, needs_more, parse_text
 
 _BATCH_BYTES = 1_600_000
@@ -31,7 +30,7 @@ def correct_stream(job: Job, stream: BinaryIO, name: str) -> Iterator[Result]:
     encoding = Encoding.of(head, job.encoding)
     if encoding.mark:
         yield Result(encoding.mark)
-    blocks = _blocks(chain([head[len(encoding.mark) :]], chunks), encoding, name)
+    blocks = decoding.line_blocks(chain([head[len(encoding.mark) :]], chunks), encoding, name)
     document, format, passages = job.document(), None, 0
     for line, text in blocks:
         if format is None and not text.strip() and not job.nbest:
@@ -90,28 +89,3 @@ def _chunks(stream: BinaryIO) -> Iterator[bytes]:
             yield bytes(batch)
             batch.clear()
     yield bytes(batch)
-
-
-def _blocks(chunks: Iterator[bytes], encoding: Encoding, name: str) -> Iterator[tuple[int, str]]:
-    """Runs of whole lines, each with the number of its first."""
-    decoder = codecs.getincrementaldecoder(encoding.codec)()
-    pending: list[str] = []
-    line, length = 1, 0
-    for chunk in chain(chunks, [None]):
-        try:
-            text = decoder.decode(chunk or b"", final=chunk is None)
-        except UnicodeDecodeError as error:
-            raise decoding.undecodable(error, name, line) from None
-        decoding.refuse_binary(text, name, line)
-        # A CR at the very end may be half of a CRLF, so it waits.
-        end = len(text) if chunk is None else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-        if end or chunk is None:
-            if block := "".join(pending) + text[:end]:
-                yield line, block
-            line += line_number(block, len(block)) - 1
-            pending, length = [], 0
-        if text := text[end:]:
-            pending.append(text)
-            decoding.refuse_large(length := length + len(text), name)
-            if not pending[0].lstrip().startswith(("{", "[")):  # JSON is often one line
-                decoding.refuse_long_line(length, name, line)

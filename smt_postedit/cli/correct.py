@@ -11,6 +11,7 @@ from smt_postedit.batch.files import corrected_parts, refuse_overwriting, target
 from smt_postedit.batch.job import Job, Result, core_count
 from smt_postedit.cli import inputs
 from smt_postedit.cli.console import emit, new_app, progress_bars, tell
+from smt_postedit.corpora.decoding import display_name
 from smt_postedit.corpora.transcript import Layout
 from smt_postedit.editor.editor import Editor
 from smt_postedit.editor.policy import Policy
@@ -47,6 +48,7 @@ def correct(
     format: inputs.Format = None,
     encoding: inputs.Encoding = None,
     lang: Annotated[str | None, _option("CODE", "The language of a term list without a model. [default: en]")] = None,
+    decoder: Annotated[str | None, _option("moses", "Decode an smt model with the Moses program.")] = None,
     jobs: Annotated[int | None, _option("N", "Cores to use. [default: all]", "--jobs", "-j", min=1)] = None,
     scheduler: Annotated[str | None, _option("ADDRESS", "Correct a folder on this Dask scheduler's workers.")] = None,
 ) -> None:
@@ -70,13 +72,15 @@ def correct(
         raise InputError("There is nothing to correct with. Give a model with -m, or a list with --terms.")
 
     editor = _editor(model, terms, lang, encoding)
+    if decoder:
+        editor = _with_decoder(editor, decoder)
     layout = Layout(drop_cues, max_line_length)
     lists = None
     if nbest:
         from smt_postedit.corpora.nbest import NBestLists
 
         lists = NBestLists(nbest, encoding)
-    job = Job(editor, policy, format, encoding, layout, lists, bool(edits or html), bool(html), jobs or core_count())
+    job = Job(editor, policy, format, encoding, layout, lists, bool(edits), bool(html), jobs or core_count())
     if source.is_dir():
         made_from = [*([model / "manifest.json"] if model else []), *(terms or ())]
         _correct_folder(job, source, target, in_place, edits, jobs, scheduler, made_from)
@@ -106,14 +110,15 @@ def _editor(model: Path | None, terms: list[Path] | None, lang: str | None, enco
     if model and lang:
         raise InputError("A model has its own language, so leave out --lang.")
     editor = Editor.load(model) if model else Editor(lang=lang or "en")
-    if not terms:
-        return editor
-    from smt_postedit.terms.lists import read_terms
+    return editor.with_terms(inputs.load_terms(terms, encoding))
 
-    listed = read_terms(terms, encoding)
-    for problem in listed.problems:
-        tell(problem)
-    return editor.with_terms(listed)
+
+def _with_decoder(editor: Editor, decoder: str) -> Editor:
+    from smt_postedit.phrase.moses_decoder import with_moses_decoder
+
+    if decoder != "moses" or editor.engine is None:
+        raise InputError("--decoder takes the value moses, and needs a model: -m MODEL --decoder moses.")
+    return editor.with_engine(with_moses_decoder(editor.engine))
 
 
 def _telling(parts: Iterable[Result]) -> Iterator[Result]:
@@ -138,6 +143,9 @@ def _write_rows(rows: Iterable[EditRow], path: Path | None) -> None:
 
 
 def _with_page(parts: list[Result], path: Path, source: Path) -> list[Result]:
+    from smt_postedit.report.edits_page import write_edits_page
+
+    write_edits_page(path, display_name(source), [passage for part in parts for passage in part.passages])
     return parts
 
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from smt_postedit.cli.console import tell
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
+
+if TYPE_CHECKING:
+    from smt_postedit.terms.lists import TermList
 
 PairFiles = Annotated[
     list[Path] | None,
@@ -43,6 +46,18 @@ InPlace = Annotated[bool, typer.Option("--in-place", help="Replace the input.")]
 MaxLineLength = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Rewrap an edited subtitle whose line grew past N characters.")
 ]
+
+
+def load_terms(paths: Sequence[Path] | None, encoding: str | None = None) -> "TermList | tuple[()]":
+    """The terms of some files, if any are named. Prints what is doubtful in them."""
+    if not paths:
+        return ()
+    from smt_postedit.terms.lists import read_terms
+
+    listed = read_terms(paths, encoding)
+    for problem in listed.problems:
+        tell(problem)
+    return listed
 
 
 def load_pairs(
