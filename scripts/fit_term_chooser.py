@@ -32,7 +32,7 @@ RISING = (
 )
 FALLING = (
     "distance sound_cost changed_distance letter_distance letter_cost changed_letter_distance first_sound_cost "
-    "last_sound_cost list_size changed_zipf score lowest_score context_gain"
+    "consonant_cost plain_distance last_sound_cost list_size changed_zipf score lowest_score context_gain"
 )
 chance = np.random.default_rng(0)
 

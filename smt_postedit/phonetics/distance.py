@@ -23,6 +23,7 @@ _MANNER_COSTS = {
     ("glide", "lateral"): 0.3,
     ("glide", "rhotic"): 0.3,
 }
+_ONE = np.uint64(1)  # unsigned indices need no test for a negative one
 _ALMOST_VOWELS = {"j": "iɪy", "ʝ": "iɪ", "w": "uʊoʉ", "ɥ": "y", "ɹ": "ɝ"}
 
 
@@ -62,6 +63,12 @@ def default_costs(lang: str = "en") -> Array:
 @inner
 def alignment_cost(heard: Array, meant: Array, costs: Array, scratch: Array) -> float:
     """The cost of the cheapest alignment. `scratch` holds len(meant) + 1 float32."""
+    return cost_within(heard, meant, costs, scratch, np.inf)
+
+
+@inner
+def cost_within(heard: Array, meant: Array, costs: Array, scratch: Array, bound: float) -> float:
+    """As `alignment_cost`, but it gives up and returns infinity once the cost must exceed `bound`."""
     scratch[0] = 0
     for column in range(len(meant)):
         scratch[column + 1] = scratch[column] + costs[0, meant[column]]
@@ -69,12 +76,14 @@ def alignment_cost(heard: Array, meant: Array, costs: Array, scratch: Array) -> 
         sound = heard[row]
         extra = costs[sound, 0]
         diagonal = scratch[0]
-        left = scratch[0] = diagonal + extra
-        for column in range(len(meant)):
-            above = scratch[column + 1]
+        least = left = scratch[0] = diagonal + extra
+        for column in range(np.uint64(len(meant))):
+            above = scratch[column + _ONE]
             left = min(min(diagonal + costs[sound, meant[column]], above + extra), left + costs[0, meant[column]])
-            scratch[column + 1] = left
-            diagonal = above
+            scratch[column + _ONE] = left
+            diagonal, least = above, min(least, left)
+        if least > bound:
+            return np.float32(np.inf)
     return scratch[len(meant)]
 
 

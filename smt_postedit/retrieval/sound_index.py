@@ -13,7 +13,7 @@ import numpy as np
 from smt_postedit.compiled.hashing import SEED, extend
 from smt_postedit.compiled.jit import Array, inner, jit
 from smt_postedit.compiled.ragged import Ragged
-from smt_postedit.phonetics.distance import alignment_cost
+from smt_postedit.phonetics.distance import cost_within
 from smt_postedit.phonetics.inventory import PHONEMES
 
 _LONGEST = 255  # phonemes; longer pronunciations are never matched
@@ -47,7 +47,7 @@ class SoundIndex:
         """Where too many entries share a key, those with the higher prior are kept."""
         count = pronunciations.rows
         order = np.arange(count) if priors is None else np.argsort(-np.asarray(priors), kind="stable")
-        size = 1 if count <= _ALIGNED else 1 << max(12, (8 * count).bit_length())
+        size = 1 if count <= _ALIGNED else 1 << max(min(64 * count, 1 << 17), 8 * count).bit_length()
         groups, buckets = _sound_groups(), np.zeros(size + 1, np.int32)
         return cls(*pronunciations, groups, buckets, *_file(*pronunciations, groups, order, buckets))
 
@@ -204,7 +204,7 @@ def _search(
     for query in range(len(limits)):
         heard = queries[query_offsets[query] : query_offsets[query + 1]]
         sketch, allowance = _sketch(heard, groups), limits[query] * len(heard)
-        most_bits = min(int(4.5 + 5 * allowance), 63)
+        most_bits = min(int(4.5 + 3 * allowance), 5 + _count_bits(sketch) * 2 // 5)
         for bits in range(most_bits + 1):
             chains[bits] = -1
         count = 0
@@ -228,6 +228,6 @@ def _search(
                     continue
                 aligned[done] = entry
                 done += 1
-                distance = np.float32(alignment_cost(heard, meant, costs, scratch) / longer)
+                distance = np.float32(cost_within(heard, meant, costs, scratch, limits[query] * longer + 1e-4) / longer)
                 if distance <= limits[query]:
                     _insert(found[query], apart[query], entry, distance)

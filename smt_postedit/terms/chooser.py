@@ -14,7 +14,7 @@ from smt_postedit.terms.spans import WIDEST_LIMIT
 
 DEFAULT_CHOOSER = Path(__file__).with_name("default_chooser.npz")
 ALL_FEATURES = FEATURES + RIVAL_FEATURES + MENTION_FEATURES
-LEAST_ODDS = -6.0  # of the screen, for a candidate to go on
+LEAST_ODDS = -5.0  # of the screen, for a candidate to go on
 _FORESTS = ("suspicion", "screen", "judge")
 
 

@@ -1,5 +1,6 @@
 """What speaks for and against each candidate, taken alone: its sound, its spelling and its context."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import Ragged, offsets_of, ranges
 from smt_postedit.phonetics.distance import default_costs, distances, feature_costs
+from smt_postedit.phonetics.inventory import PHONEMES
 from smt_postedit.terms.heard import CONTEXT, Heard, word_scores
 from smt_postedit.terms.spans import SPAN_FEATURES, Candidates, spanned
 from smt_postedit.terms.targets import Targets
@@ -14,6 +16,7 @@ from smt_postedit.terms.targets import Targets
 MATCH_FEATURES = (
     *("distance", "sound_cost", "changed_distance", "letter_distance", "letter_cost", "changed_letter_distance"),
     *("first_sound_cost", "last_sound_cost", "extra_phonemes", "term_phonemes", "term_words", "shared_words"),
+    *("consonant_cost", "extra_letters", "plain_distance"),
     *("shared_information", "changed_words", "written_words", "changed_zipf", "changed_kin", "changed_capitals"),
     *("written_zipf", "written_kin", "term_score", "score_gain", "neighbour_gain", "target_kind", "list_size"),
 )
@@ -32,6 +35,15 @@ class Change(NamedTuple):
 
 def list_size(targets: Targets) -> float:
     return float(np.log10(max(targets.names, _SMALLEST_LIST)))
+
+
+@cache
+def _consonant_costs(lang: str) -> Array:
+    """Costs under which any vowel may stand for any other."""
+    costs = default_costs(lang).copy()
+    vowels = [number for number, phoneme in enumerate(PHONEMES) if phoneme.manner == "vowel"]
+    costs[np.ix_(vowels, vowels)] = 0
+    return costs
 
 
 def change_of(heard: Heard, targets: Targets, candidates: Candidates) -> Change:
@@ -65,6 +77,12 @@ def evidence(heard: Heard, targets: Targets, candidates: Candidates, change: Cha
     letter_distance = distances(heard_letters, term_letters, feature_costs())
     letters = np.maximum(heard_letters.lengths, term_letters.lengths)
 
+    heard_sounds, term_sounds = spanned(heard.sounds, firsts, ends), targets.sounds.take(candidates.ways)
+    consonant_distances = [
+        distances(sounds, term_sounds, _consonant_costs(targets.lang))
+        for sounds in (heard_sounds, spanned(heard.other_sounds, firsts, ends))
+    ]
+
     def shared_length(stream: Ragged) -> Array:
         return (
             stream.offsets[change.firsts] - stream.offsets[firsts] + stream.offsets[ends] - stream.offsets[change.ends]
@@ -79,6 +97,9 @@ def evidence(heard: Heard, targets: Targets, candidates: Candidates, change: Cha
         "distance": candidates.distances,
         "sound_cost": candidates.distances * phonemes,
         "changed_distance": candidates.distances * phonemes / np.maximum(phonemes - shared_length(heard.sounds), 1),
+        "plain_distance": distances(heard_sounds, targets.sounds.take(targets.first_way[rows]), costs),
+        "consonant_cost": np.minimum(*consonant_distances) * phonemes,
+        "extra_letters": heard_letters.lengths - term_letters.lengths,
         "letter_distance": letter_distance,
         "letter_cost": letter_distance * letters,
         "changed_letter_distance": letter_distance * letters / np.maximum(letters - shared_length(heard.letters), 1),

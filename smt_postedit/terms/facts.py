@@ -10,7 +10,7 @@ import numpy as np
 from smt_postedit.compiled.hashing import look_up, word_hash
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import Ragged, ragged_bytes
-from smt_postedit.phonetics.inventory import encode
+from smt_postedit.phonetics.inventory import IDS, encode
 from smt_postedit.phonetics.memo import BatchMemo
 from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.retrieval.lexicon import COMMON_WORDS, lexicon
@@ -20,6 +20,7 @@ from smt_postedit.terms.scan import stem
 NO_KIN = -3.0
 _NUMBER_ZIPF = 4.0
 _UNKNOWN_LANGUAGE_ZIPF = 4.0  # with no word list, any word may be an ordinary one
+_ER, _SCHWA, _R = (bytes([IDS[symbol]]) for symbol in "ɝəɹ")
 _ENDINGS = ("s", "es", "ed", "d", "ing", "ly")
 
 
@@ -37,6 +38,11 @@ class Facts(NamedTuple):
     letters: Ragged
 
 
+def plain_sounds(sounds: bytes) -> bytes:
+    """With the vowel of "her" as two sounds, since a guess at a name's stress often turns one into the other."""
+    return sounds.replace(_ER + _R, _ER).replace(_ER, _SCHWA + _R)
+
+
 def letters_of(key: str) -> bytes:
     """A word's letters as phoneme ids, so that one distance serves for spelling too."""
     return encode(unicodedata.normalize("NFD", key.replace("&", "and")))
@@ -51,9 +57,8 @@ def _describe(lang: str, rough: bool, keys: list[str]) -> list[tuple[int, int, b
         voice.spell(word) if word.isalpha() and zipf < {2: 5, 3: 4.2, 4: 2.5}.get(len(word), 0) else sounds
         for word, zipf, sounds in zip(stems, zipfs, pronouncer(lang, rough=True).pronounce(stems), strict=True)
     ]
-    return list(
-        zip(map(word_hash, keys), stem_hashes, voice.pronounce(stems), others, map(letters_of, stems), strict=True)
-    )
+    sounds, others = list(map(plain_sounds, voice.pronounce(stems))), list(map(plain_sounds, others))
+    return list(zip(map(word_hash, keys), stem_hashes, sounds, others, map(letters_of, stems), strict=True))
 
 
 @cache

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_postedit.terms.chooser import ALL_FEATURES, TermChooser
-from smt_postedit.terms.company import Mentions
-from smt_postedit.terms.doubts import doubt
+from smt_postedit.terms.company import RIVAL_FEATURES, Mentions, rivals
+from smt_postedit.terms.doubts import doubt, earlier_mentions
 from smt_postedit.terms.heard import Heard
 from smt_postedit.terms.scan import Words
 from smt_postedit.terms.targets import HINT, NAME, PART, Targets
 from smt_postedit.terms.weighing import Occurrence, Weighed, weigh
 from smt_postedit.terms.writing import restyled, written
-from smt_postedit.text.edits import Edit
+from smt_postedit.text.edits import Edit, Kind
 
-LEAST_TO_APPLY = 0.5
+LEAST_TO_APPLY = 0.35  # below a half, since the words of many a wrong edit were misheard anyway
 LEAST_TO_SUGGEST = 0.08
 _SURE = 0.95  # what the list itself says: a term's capitals, or words that its hint spells out
 _RARE_ENOUGH = -6.0  # log10 probability of words that a hint may replace unasked
@@ -55,25 +55,26 @@ class Matcher:
     def _misheard(self, heard: Heard, weighed: Weighed) -> list[Match]:
         targets, found = self._targets, weighed.candidates
         column = dict(zip(ALL_FEATURES, weighed.features.T, strict=True))
-        chances = self._chooser.judge.predict(weighed.features)
+        odds = self._chooser.judge.log_odds(weighed.features)
         hinted = (column["target_kind"] == HINT) & (column["letter_cost"] == 0) & (column["score"] < _RARE_ENOUGH)
-        chances[hinted] = np.maximum(chances[hinted], _SURE)
+        odds[hinted] = np.maximum(odds[hinted], np.log(_SURE / (1 - _SURE)))
+        chances = 1 / (1 + np.exp(-odds))
+        leads = rivals(found, targets.spellings[found.targets], odds)[:, RIVAL_FEATURES.index("lead_over_other_term")]
         rows = np.flatnonzero((chances >= LEAST_TO_SUGGEST) & ~np.isin(weighed.keys, self._chooser.refuted))
         # A whole term goes before one word of it.
         ranks = chances[rows] + ((chances[rows] >= LEAST_TO_APPLY) & (column["target_kind"][rows] != PART))
         rows = rows[np.argsort(-ranks, kind="stable")]
         places = np.column_stack([found.firsts, found.ends, found.targets, *weighed.change])[rows].tolist()
+        judged = np.column_stack([chances[rows], leads[rows], weighed.features[rows]]).tolist()
         matches = []
-        for (first, end, row, *change), chance, values in zip(
-            places, chances[rows].tolist(), weighed.features[rows].tolist(), strict=True
-        ):
+        for (first, end, row, *change), (chance, lead, *values) in zip(places, judged, strict=True):
             features = dict(zip(ALL_FEATURES, values, strict=True))
-            against = doubt(heard, targets, row, change, features) if chance >= LEAST_TO_APPLY else ""
-            edit = self._edit(heard, first, row, *written(heard, targets, first, end, row))
-            reason = "sounds like " + ("a word of " if targets.kinds[row] == PART else "") + edit.reason
-            reason += ", which came up earlier" * (features["exact_mentions"] + features["other_mishearings"] > 0.5)
-            edit = replace(edit, confidence=round(chance, 3), reason=f"{reason}, but {against}" if against else reason)
-            matches.append(Match(first, end, edit, chance >= LEAST_TO_APPLY and not against))
+            against = doubt(heard, targets, row, change, features, lead) if chance >= LEAST_TO_APPLY else ""
+            reason = f"sounds like {'a word of ' if targets.kinds[row] == PART else ''}the listed term"
+            remarks = ", which came up earlier" * (earlier_mentions(features) > 0.5) + (against and f", but {against}")
+            edit = self._edit(heard, first, row, written(heard, targets, first, end, row), reason, remarks, chance)
+            if edit.new.lower() != edit.old.lower():
+                matches.append(Match(first, end, edit, chance >= LEAST_TO_APPLY and not against))
         return matches
 
     def _restyled(self, heard: Heard, exact: Sequence[Occurrence]) -> Iterator[Match]:
@@ -81,11 +82,14 @@ class Matcher:
         for first, end, rows in sorted(exact, key=lambda occurrence: (occurrence[0], -occurrence[1])):
             if first >= reach and self._targets.kinds[rows[0]] == NAME:
                 reach = end
-                if style := restyled(heard, self._targets, first, end, rows):
-                    edit = self._edit(heard, first, *style)
-                    kind = "case" if edit.old.lower() == edit.new.lower() else "punctuation"
-                    yield Match(first, end, replace(edit, kind=kind, reason=f"written as {edit.reason}"), True)
+                if span := restyled(heard, self._targets, first, end, rows):
+                    edit = self._edit(heard, first, rows[-1], span, "written as the listed term", "", _SURE)
+                    kind: Kind = "case" if edit.old.lower() == edit.new.lower() else "punctuation"
+                    yield Match(first, end, replace(edit, kind=kind), True)
 
-    def _edit(self, heard: Heard, first: int, row: int, start: int, end: int, new: str) -> Edit:
-        term, old = self._targets.listed[row].term, heard.words.texts[heard.words.text_of[first]][start:end]
-        return Edit(start, end, old, new, "term", _SURE, "name", f"the listed term {term.text}", term.id)
+    def _edit(
+        self, heard: Heard, first: int, row: int, span: tuple[int, int, str], reason: str, remarks: str, chance: float
+    ) -> Edit:
+        term, (start, end, new) = self._targets.listed[row].term, span
+        old = heard.words.texts[heard.words.text_of[first]][start:end]
+        return Edit(start, end, old, new, "term", round(chance, 3), "name", f"{reason} {term.text}{remarks}", term.id)

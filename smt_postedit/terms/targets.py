@@ -12,7 +12,7 @@ from smt_postedit.compiled.jit import Array, jit
 from smt_postedit.compiled.ragged import Ragged, ragged_bytes, stacked
 from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.retrieval.sound_index import SoundIndex
-from smt_postedit.terms.facts import Facts, facts_of, letters_of
+from smt_postedit.terms.facts import Facts, facts_of, letters_of, plain_sounds
 from smt_postedit.terms.lists import Term
 from smt_postedit.terms.phrases import Phrases
 from smt_postedit.terms.scan import scan
@@ -26,7 +26,8 @@ _MOST_WORDS_FOR_NETWORK = 20_000  # past this, waiting for it would take longer 
 _MOST_TERMS_WITH_PARTS = 10_000
 _ROMAN = {"ii": "2", "iii": "3", "iv": "4"}
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_UNUSUAL = re.compile(r"[A-Za-z][A-Z]|[\d.'’]")
+_PART = re.compile(r"[^\s,()/-]+")
+_UNUSUAL = re.compile(r"[A-Za-z][A-Z]|[\d.'’]|\w&")
 
 
 class Target(NamedTuple):
@@ -103,9 +104,10 @@ class Targets:
             return
         keys = words(target.text)
         longest_acronym = 5 if len(keys) == 1 else 2 if target.term.caseless else 4
-        parts = words_with_case(_HUMP.sub(" ", target.text))
+        parts = _PART.findall(_HUMP.sub(" ", target.text))
         ways = [
             [key for part in parts for key in (part.lower() if _is_acronym(part, longest_acronym) else words(part))],
+            *([part for key in keys for part in _initials(key, joiner)] for joiner in ("n", "")),
             [_ROMAN.get(key, key) for key in keys],
             [word for key in keys for word in (key.replace(".", " dot ").split() if len(key) > 5 else [key])],
             *([word for key in keys for word in _reading(key, self.lang, rank)] for rank in (1, 2)),
@@ -119,7 +121,7 @@ class Targets:
         distinct = list(dict.fromkeys(chain.from_iterable(ways)))
         sounds = dict(zip(distinct, voice.pronounce(distinct), strict=True))
         sounds.update((key, voice.spell(key)) for key in distinct if len(key) == 1 and key.isalpha())
-        return ragged_bytes([b"".join(map(sounds.__getitem__, way)) for way in ways])
+        return ragged_bytes([plain_sounds(b"".join(map(sounds.__getitem__, way))) for way in ways])
 
     def _long_ends(self, rows: Array) -> Array:
         """A table of the first two and the last two words of long terms, with their length in words."""
@@ -130,12 +132,13 @@ class Targets:
         return make_table(ROW, keys[order], row=np.tile(lengths, 2)[order])
 
 
-def words_with_case(text: str) -> list[str]:
-    return re.findall(r"[^\s,()/-]+", text)
-
-
 def _is_acronym(word: str, longest: int) -> bool:
     return word.isalpha() and ((word.isupper() and len(word) <= longest) or word == "Rx")
+
+
+def _initials(key: str, joiner: str) -> str | tuple[str]:
+    """Recognisers write the & of R&D as n, or leave it out."""
+    return key.replace("&", joiner) if "&" in key[1:] and len(key) <= 5 else (key,)
 
 
 def _reading(key: str, lang: str, rank: int) -> Sequence[str]:
