@@ -1,11 +1,12 @@
 """Pronunciations of the words that a recogniser lacks, in the format of the CMU dictionary."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from pathlib import Path
 
 from smt_postedit.corpora.decoding import read_lines
 from smt_postedit.lm_adapt.general import sphinx_file
+from smt_postedit.lm_adapt.model import SYMBOLS
 from smt_postedit.phonetics.english import ARPABET_IDS
 from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.text.errors import InputError
@@ -59,13 +60,15 @@ def read_lexicon(path: Path) -> Lexicon:
     return lexicon
 
 
-def write_full_dictionary(lexicon: Path, path: Path) -> None:
-    """pocketsphinx's dictionary with a lexicon's pronunciations added."""
-    added = read_lexicon(lexicon)
+def sphinx_dictionary(added: Lexicon, words: Container[str] | None = None) -> Lexicon:
+    """pocketsphinx's dictionary, or its entries for `words`, with more pronunciations added."""
     entries = defaultdict(list)
     for line in read_lines(sphinx_file("cmudict-en-us.dict")):
         word, _, phones = line.partition(" ")
-        entries[word.partition("(")[0]].append(phones)
+        word = word.partition("(")[0]
+        if words is None or word in words:
+            entries[word].append(phones)
     for word, ways in added.items():
-        entries[fold(word)] = list(dict.fromkeys([*entries[fold(word)], *ways]))
-    path.write_bytes(format_lexicon(entries).encode())
+        if word not in SYMBOLS:
+            entries[fold(word)] = list(dict.fromkeys([*entries[fold(word)], *ways]))
+    return entries

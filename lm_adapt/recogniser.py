@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pocketsphinx import Decoder
 
 from smt_postedit.lm_adapt.audio import read_wav
+from smt_postedit.text.errors import InputError
 from smt_postedit.text.tokens import fold
 
 _RATE = 16_000
@@ -25,21 +26,9 @@ class Recogniser:
     """pocketsphinx's US English recogniser. `lexicon` adds to its dictionary; `settings` go to its Decoder."""
 
     def __init__(self, lm: Path | None = None, lexicon: Path | None = None, **settings: float | str) -> None:
-        # pocketsphinx ends the process on some faults in its files, so it is given checked copies.
         with TemporaryDirectory() as folder:
-            if lm is not None:
-                from smt_postedit.lm_adapt.arpa import write_arpa
-                from smt_postedit.lm_adapt.arpa_reader import read_arpa
-
-                model = read_arpa(lm)
-                settings["lm"] = str(Path(folder, "model.arpa"))
-                write_arpa(model.renamed(fold).truncated(_MAX_ORDER), str(settings["lm"]))
-            if lexicon is not None:
-                from smt_postedit.lm_adapt.lexicon import write_full_dictionary
-
-                settings["dict"] = str(Path(folder, "words.dict"))
-                write_full_dictionary(lexicon, Path(str(settings["dict"])))
-            self._decoder = Decoder(**{"loglevel": "FATAL", **settings})
+            files = _checked_copies(lm, lexicon, Path(folder)) if lm or lexicon else {}
+            self._decoder = Decoder(**{"loglevel": "FATAL", **files, **settings})
 
     def recognise(self, wav: Path) -> Recognition:
         """One clip, as one utterance. The result does not depend on earlier clips."""
@@ -51,3 +40,22 @@ class Recogniser:
         spoken = [segment for segment in self._decoder.seg() or () if segment.word[0] not in "<[("]
         text = " ".join(segment.word.partition("(")[0] for segment in spoken)
         return Recognition(text, tuple(min(segment.prob, 1.0) for segment in spoken))
+
+
+def _checked_copies(lm: Path | None, lexicon: Path | None, folder: Path) -> dict[str, str]:
+    """pocketsphinx ends the process on some faults in its files, so it never reads a user's own."""
+    from smt_postedit.lm_adapt.arpa import write_arpa
+    from smt_postedit.lm_adapt.arpa_reader import read_arpa
+    from smt_postedit.lm_adapt.lexicon import format_lexicon, read_lexicon, sphinx_dictionary
+
+    files = {"dict": folder / "words.dict"}
+    added, words = read_lexicon(lexicon) if lexicon else {}, None
+    if lm:
+        model = read_arpa(lm).renamed(fold).truncated(_MAX_ORDER)
+        write_arpa(model, files.setdefault("lm", folder / "model.arpa"))
+        words = set(model.vocabulary)  # a large dictionary beside a small model takes many seconds to load
+    dictionary = sphinx_dictionary(added, words)
+    if words and words.isdisjoint(dictionary):
+        raise InputError(f"{lm}: none of its words has a pronunciation. Give them with --lexicon.")
+    files["dict"].write_bytes(format_lexicon(dictionary).encode())
+    return {name: str(path) for name, path in files.items()}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from smt_postedit.batch.files import refuse_overwriting
 from smt_postedit.cli.console import emit, new_app, progress_bars, tell
 from smt_postedit.cli.inputs import Corrected, Encoding, Format, Raw, load_pairs
 from smt_postedit.text.errors import InputError
@@ -26,11 +27,6 @@ Dev = Annotated[Path | None, typer.Option(metavar="TEXT", help="Held-out text to
 Verbatim = Annotated[
     bool, typer.Option("--verbatim", help="One sentence a line, words between spaces, case and punctuation kept.")
 ]
-
-
-def _refuse_overwriting(output: Path, inputs: list[Path]) -> None:
-    if output.is_file() and any(path.exists() and path.samefile(output) for path in inputs):
-        raise InputError(f"{output} is also an input, and would be lost. Give another name to -o.")
 
 
 def _sentences_for(
@@ -53,7 +49,10 @@ def _write(model: "BackoffModel", output: Path) -> None:
 def train(
     texts: Texts,
     output: ModelOutput,
-    order: Annotated[int, typer.Option(min=2, max=6, metavar="N", help="The longest n-grams, from 2 to 6.")] = 3,
+    order: Annotated[
+        int,
+        typer.Option(min=2, max=6, metavar="N", help="The longest n-grams, from 2 to 6. pocketsphinx reads up to 5."),
+    ] = 3,
     verbatim: Verbatim = False,
     encoding: Encoding = None,
     format: Format = None,
@@ -62,7 +61,7 @@ def train(
     from smt_postedit.lm_adapt.estimate import estimate
     from smt_postedit.lm_adapt.texts import read_sentences
 
-    _refuse_overwriting(output, texts)
+    refuse_overwriting([output], texts)
     _write(estimate(read_sentences(texts, encoding, format, verbatim), order).truncated(order), output)
 
 
@@ -83,7 +82,7 @@ def mix(
     if (dev is None) == (weights is None):
         raise InputError("Give either held-out text to fit the weights on, with --dev, or --weights such as 0.7,0.3.")
     shares = [] if weights is None else _parse_weights(weights, len(models))
-    _refuse_overwriting(output, [*models, *filter(None, [dev])])
+    refuse_overwriting([output], [*models, dev])
     parts = cased_alike([read_arpa(path, encoding) for path in models])
     if dev:
         shares = fit_weights(parts, _sentences_for(parts[0], [dev], encoding, format, verbatim))
@@ -155,8 +154,7 @@ def adapt(
     if general is None and language_code(lang) != "en":
         raise InputError(f"The built-in general model is English. Give the recogniser's own for {lang} with --general.")
     check_folder(output)
-    for name in FILES:
-        _refuse_overwriting(output / name, [*(transcripts or ()), *filter(None, [general, dev])])
+    refuse_overwriting([output / name for name in FILES], [*(transcripts or ()), general, dev, raw, corrected])
     pairs, texts = [], []
     if raw or corrected or not transcripts:
         pairs = load_pairs((), raw=raw, corrected=corrected, encoding=encoding, format=format)
