@@ -40,7 +40,10 @@ def rules(
     ] = None,
     word: Annotated[str | None, typer.Option(metavar="WORDS", help="Only rules with these words on a side.")] = None,
     min_count: Annotated[int, typer.Option(metavar="N", help="Only rules seen this often.")] = 0,
-    sort: Annotated[Literal["count", "distance", "fired", "helped", "hurt"], typer.Option()] = "count",
+    sort: Annotated[
+        Literal["count", "distance", "fired", "helped", "hurt"] | None,
+        typer.Option(help="[default: count, or fired with a test set]"),
+    ] = None,
     top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the first N rows.")] = None,
     phrases: Annotated[
         bool, typer.Option("--phrases", help="List an smt model's entries, with their context.")
@@ -92,18 +95,18 @@ def rules(
             raise InputError("The test set is empty. Give some pairs, or leave out --test.")
         analysis = analyse(Editor.load(model), with_documents(pairs), phrases)
 
-    chosen = _chosen(analysis, classes or [], word, min_count, sort)[:top]
+    chosen = _chosen(analysis, classes or [], word, min_count, sort or ("fired" if testing else "count"))[:top]
     if html:
         views.rules_page(model.name, analysis, chosen).write(html)
         tell(f"Wrote {html}.")
     if not (as_json or as_tsv or output):
         chosen, top = chosen[: top or _SCREENFUL], top or _SCREENFUL
-    tables = {table.key: replace(table, rows=table.rows[:top]) for table in views.all_tables(analysis, chosen)}
-    table = tables[show or "rules"]
+    tables = views.tables(analysis, chosen, show or (None if as_json else "rules"))
+    table, *_ = tables = [replace(table, rows=table.rows[:top]) for table in tables]
     if output:
         write_table(output, table.keys, table.plain_rows())
     elif as_json:
-        records = {key: table.records() for key, table in tables.items() if show in (key, None)}
+        records = {table.key: table.records() for table in tables}
         emit(json.dumps(views.totals(analysis) | records, ensure_ascii=False) + "\n")
     elif as_tsv:
         emit(table.delimited())

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from smt_postedit.cli import inputs
-from smt_postedit.cli.console import emit, new_app, tell
+from smt_postedit.cli.console import emit, new_app
 from smt_postedit.scoring.normalisers import Normaliser
 from smt_postedit.text.errors import InputError
 
 if TYPE_CHECKING:
     from smt_postedit.scoring.sides import Side
+    from smt_postedit.terms.lists import TermList
 
 app = new_app()
 
@@ -63,7 +64,7 @@ def score(
         outputs, truths = _read(hypotheses, references, raw, corrected, encoding, format)
     if not any(map(str.strip, (*outputs, *truths.texts))):
         return
-    names = term_names(terms, encoding)
+    names = term_names(inputs.load_terms(terms, encoding))
     documents = sides.documents_of(truths)
     scores = score(
         outputs, truths.texts, documents=documents, normalise=normalise, terms=names, metrics=metrics or (), seed=seed
@@ -85,15 +86,8 @@ def score(
     emit(json.dumps(record) + "\n" if as_json else _summary(record))
 
 
-def term_names(paths: list[Path] | None, encoding: str | None) -> list[str] | None:
-    if not paths:
-        return None
-    from smt_postedit.terms.lists import read_terms
-
-    listed = read_terms(paths, encoding)
-    for problem in listed.problems:
-        tell(problem)
-    return [*(term.text for term in listed.terms), *(replacement.new for replacement in listed.replacements)]
+def term_names(listed: "TermList | tuple[()]") -> list[str] | None:
+    return [*(term.text for term in listed.terms), *(item.new for item in listed.replacements)] if listed else None
 
 
 def _read(

@@ -21,12 +21,22 @@ from smt_postedit.editor.policy import Policy
 from smt_postedit.phonetics.distance import default_costs
 from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.phrase.engine import SmtEngine
-from smt_postedit.phrase.extraction import extract_table
-from smt_postedit.phrase.filter import DEFAULT_THRESHOLD, rule_distances
+from smt_postedit.phrase.extraction import MAX_BLOCKS, extract_table
+from smt_postedit.phrase.filter import DEFAULT_THRESHOLD, NO_FILTER, rule_distances
 from smt_postedit.phrase.table import SCORES, PhraseTable
 from smt_postedit.report.marking import mark_in_context, whole_words
 from smt_postedit.report.outcomes import correct_pairs, edit_gains
-from smt_postedit.report.rules import EXAMPLES, Rule, Sides, classify, corpus_rules, table_rules, table_sides
+from smt_postedit.report.rules import (
+    CONTEXT,
+    EXAMPLES,
+    Rule,
+    Sides,
+    Status,
+    classify,
+    corpus_rules,
+    table_rules,
+    table_sides,
+)
 from smt_postedit.retrieval.lexicon import lexicon
 from smt_postedit.scoring.error_rates import LineErrors, line_errors
 from smt_postedit.text.edits import Correction, Edit
@@ -55,20 +65,20 @@ class Analysis:
     rules: list[Rule]
     corrections: list[Rule]
     lang: str
+    entries: dict[Sides, Status]  # of the phrase table, in which an insertion or a deletion has words around it
     corpus: Corpus | None = None
     listed: set[str] = field(default_factory=set)
     tested: Tested | None = None
 
     def confusions(self) -> list[tuple[str, str, int, float]]:
         """(said, heard, count, share of that phoneme's confusions), from rules whose sides sound alike."""
-        alike = [rule for rule in self.corrections if sounds_alike(rule) and not rule.form_only]
+        alike = [rule for rule in self.corrections if sounds_alike(rule) and not (rule.form_only or rule.is_run)]
         speaker, counts = pronouncer(self.lang), np.zeros((256, 256), np.int64)
         keys = list({key for rule in alike for side in rule.sides for key in side})
         sounds = dict(zip(keys, speaker.pronounce(keys), strict=True))
         by_count: dict[int, list[Sides]] = {}
         for rule in alike:
-            if rule.sides.shape != "many-to-many" or not self.corpus:  # a run's parts are rules too
-                by_count.setdefault(max(rule.count, 1), []).append(rule.sides)
+            by_count.setdefault(max(rule.count, 1), []).append(rule.sides)
         for count, group in by_count.items():
             heard, meant = (ragged_bytes([b"".join(map(sounds.__getitem__, s[i])) for s in group]) for i in (0, 1))
             counts += count * count_confusions(heard, meant, default_costs(self.lang))
@@ -82,7 +92,7 @@ class Analysis:
         missed: dict[str, Counter[str]] = {}
         for rule in self.corrections:
             old, new = rule.sides
-            if len(new) == 1 and old and not rule.form_only and new[0] not in self.listed | FILLERS:
+            if len(new) == 1 and old and not (rule.form_only or rule.is_run) and new[0] not in self.listed | FILLERS:
                 missed.setdefault(new[0], Counter())[" ".join(old)] += rule.count
         forms, said = {}, {}
         if self.corpus:
@@ -112,7 +122,7 @@ def analyse_table(table: PhraseTable, distances: Array, lang: str, threshold: fl
         if core not in corrections or (rule.status == "kept" and corrections[core].status != "kept"):
             count = corrections[core].count if core in corrections else rule.count
             corrections[core] = Rule(core, count, None, rule.status, rule.distance, rule.form_only, rule.restores)
-    return Analysis(rules, list(corrections.values()), lang)
+    return Analysis(rules, list(corrections.values()), lang, _statuses(rules))
 
 
 def analyse(editor: Editor, test: Sequence[Pair] = (), phrases: bool = False) -> Analysis:
@@ -138,22 +148,25 @@ def analyse(editor: Editor, test: Sequence[Pair] = (), phrases: bool = False) ->
 def _analyse_pairs(corpus: Corpus, engine: SmtEngine | None, phrases: bool) -> Analysis:
     corrections, heard = corpus_rules(corpus), set(corpus.raw.keys)
     classify(corrections, heard, corpus.lang)
-    if not engine:
-        return Analysis(corrections, corrections, corpus.lang, corpus)
-    whole = extract_table(corpus)
-    extracted = table_rules(whole, -whole.scores[:, SCORES.index("phonetic")], engine.threshold)
-    entries = table_rules(engine.table, engine.distances, engine.threshold)
-    entries += (rule for rule in extracted if rule.status == "filtered")
-    statuses = {part: rule.status for rule in reversed(entries) for part in _parts(rule.sides)}
-    for rule in corrections:
-        rule.status = statuses.get(rule.sides, "rare")
-    if not phrases:
-        return Analysis(corrections, corrections, corpus.lang, corpus)
-    classify(entries, heard, corpus.lang)
-    examples = {rule.sides: rule.examples for rule in corrections}
-    for rule in entries:
-        rule.examples = examples.get(rule.sides.core, []).copy()
-    return Analysis(sorted(entries, key=lambda rule: -rule.count), corrections, corpus.lang, corpus)
+    whole, threshold = extract_table(corpus), engine.threshold if engine else NO_FILTER
+    entries = table_rules(whole, -whole.scores[:, SCORES.index("phonetic")], threshold)
+    if engine:
+        removed = [rule for rule in entries if rule.status == "filtered"]
+        entries = [*table_rules(engine.table, engine.distances, threshold), *removed]
+        statuses = {part: rule.status for rule in reversed(entries) for part in _parts(rule.sides)}
+        for rule in corrections:
+            rule.status = statuses.get(rule.sides, "rare")
+    if phrases:
+        classify(entries, heard, corpus.lang)
+        examples = {rule.sides: rule.examples for rule in corrections}
+        for rule in entries:
+            rule.examples = examples.get(rule.sides.core, []).copy()
+    rules = sorted(entries, key=lambda rule: -rule.count) if phrases else corrections
+    return Analysis(rules, corrections, corpus.lang, _statuses(entries), corpus)
+
+
+def _statuses(rules: Sequence[Rule]) -> dict[Sides, Status]:
+    return {rule.sides: rule.status for rule in rules}
 
 
 def _parts(sides: Sides) -> set[Sides]:
@@ -196,7 +209,7 @@ def _test(analysis: Analysis, editor: Editor, pairs: Sequence[Pair], entries_of:
             rule.fired += 1
             rule.helped, rule.hurt = rule.helped + max(gain, 0), rule.hurt + max(-gain, 0)
             if len(rule.examples) < EXAMPLES:
-                rule.examples.append(mark_in_context(pair.raw, *whole_words(pair.raw, edit), 32))
+                rule.examples.append(mark_in_context(pair.raw, *whole_words(pair.raw, edit), CONTEXT))
     classify(unseen, set(analysis.corpus.raw.keys) if analysis.corpus else set(), analysis.lang)
     analysis.rules = [*analysis.rules, *unseen]
     references = [pair.corrected for pair in pairs]
@@ -204,10 +217,18 @@ def _test(analysis: Analysis, editor: Editor, pairs: Sequence[Pair], entries_of:
     analysis.tested = Tested(before, after, _remaining(analysis, pairs, done))
 
 
-def _mistakes(texts: Sequence[str], references: Sequence[list[str]], lang: str) -> list[list[Sides]]:
+def _mistakes(texts: Sequence[str], references: Sequence[list[str]], lang: str) -> list[list[list[Sides]]]:
+    """Each line's mistakes, each as its sides alone and then with a few words of context."""
     heard = list(map(words, texts))
     return [
-        [Sides(tuple(old[a:b]), tuple(new[c:d])) for a, b, c, d in blocks]
+        [
+            [
+                Sides(tuple(old[a - left : b + right]), (*old[a - left : a], *new[c:d], *old[b : b + right]))
+                for left in range(min(a + 1, MAX_BLOCKS))
+                for right in range(MAX_BLOCKS - left)
+            ]
+            for a, b, c, d in blocks
+        ]
         for old, new, blocks in zip(heard, references, align_words(heard, references, lang), strict=True)
     ]
 
@@ -216,12 +237,18 @@ def _remaining(analysis: Analysis, pairs: Sequence[Pair], done: Sequence[Correct
     references = [words(pair.corrected) for pair in pairs]
     before = _mistakes([pair.raw for pair in pairs], references, analysis.lang)
     after = _mistakes([correction.text for correction in done], references, analysis.lang)
-    causes = {"kept": NOT_CHOSEN, "filtered": FILTERED}
-    known = {rule.sides: causes.get(rule.status, NO_RULE) for rule in analysis.corrections}
     remaining: Counter[tuple[Sides, str]] = Counter()
     for pair, correction, earlier, left in zip(pairs, done, before, after, strict=True):
         suggested = {_edit_sides(pair.raw, edit) for edit in correction.suggestions}
-        for sides in left:
-            cause = NOT_CHOSEN if sides in suggested else known.get(sides, NO_RULE)
-            remaining[sides, cause if sides in earlier else INTRODUCED] += 1
+        old = {contexts[0] for contexts in earlier}
+        for contexts in left:
+            sides, statuses = contexts[0], set(map(analysis.entries.get, contexts))
+            cause = (
+                NOT_CHOSEN
+                if "kept" in statuses or sides in suggested
+                else FILTERED
+                if "filtered" in statuses
+                else NO_RULE
+            )
+            remaining[sides, cause if sides in old else INTRODUCED] += 1
     return remaining

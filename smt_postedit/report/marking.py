@@ -6,7 +6,7 @@ from smt_postedit.align.rewrites import differences
 from smt_postedit.report.tables import Mark, Marked
 from smt_postedit.text.edits import Edit, in_order
 from smt_postedit.text.kinds import kind_of
-from smt_postedit.text.tokens import separator, tokenize
+from smt_postedit.text.tokens import is_unspaced, separator, tokenize
 
 
 def edits_between(text: str, other: str, lang: str = "en") -> list[Edit]:
@@ -38,7 +38,7 @@ def whole_words(text: str, edit: Edit) -> tuple[int, int, str]:
     start, end = edit.start, edit.end
 
     def joins(position: int, inner: str) -> bool:
-        return 0 <= position < len(text) and text[position].isalpha() and inner.isalpha() and inner.isascii()
+        return 0 <= position < len(text) and text[position].isalpha() and inner.isalpha() and not is_unspaced(inner)
 
     while joins(start - 1, edit.old[:1]):
         start -= 1

@@ -15,11 +15,15 @@ function plain(cell) {
 }
 
 function stretch([mark, text]) {
-  return mark === "same" ? text : element(mark === "old" ? "del" : "ins", { className: mark }, text);
+  const words = text.trim();
+  if (mark === "same" || !words) return [text];
+  const start = text.indexOf(words);
+  const node = element(mark === "old" ? "del" : "ins", { className: mark }, words);
+  return [text.slice(0, start), node, text.slice(start + words.length)].filter(Boolean);
 }
 
 function cellNode(cell, column) {
-  if (Array.isArray(cell)) return element("td", { className: "marked", dir: "auto" }, ...cell.map(stretch));
+  if (Array.isArray(cell)) return element("td", { className: "marked", dir: "auto" }, ...cell.flatMap(stretch));
   if (typeof cell !== "number") return element("td", { className: column.facet ? "facet" : "" }, cell ?? "");
   const digits = { minimumFractionDigits: column.decimals ?? 0, maximumFractionDigits: column.decimals ?? 0 };
   return element("td", { className: "number" }, cell.toLocaleString("en", digits));

@@ -17,17 +17,22 @@ from smt_postedit.retrieval.lexicon import lexicon
 from smt_postedit.text.edits import Edit
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.kinds import risk_of
-from smt_postedit.text.spoken import can_start
+from smt_postedit.text.spoken import number_values
 from smt_postedit.text.tokens import is_opaque, join_words, words
 
-_PRECISION = 0.9
-_COMMON_WORD = 3.5  # Zipf frequency
-_FEWEST, _FEWEST_IF_COMMON = 3, 8  # corrections; ordinary words are likelier to be right somewhere else
+_PRECISION, _RIGHT_SHARE = 0.9, 0.05
+_FEWEST = 3
 
 
 class Replacement(NamedTuple):
     heard: str
     new: str
+
+
+def _corrections_needed(zipfs: list[float]) -> float:
+    """The commoner some words are in the language, the likelier they are to be right somewhere else."""
+    expected = sum(zipfs) - 6 * (len(zipfs) - 1)  # a rough Zipf frequency for the phrase
+    return _FEWEST * 4 ** max(min(expected, *zipfs) - 3, 0)
 
 
 def _holds(phrase: Keys, parts: set[Keys]) -> bool:
@@ -38,7 +43,7 @@ def safe_replacements(editor: Editor) -> list[Replacement]:
     """The model's explicit replacements, and then the learnt rules that are safe wherever their words stand.
 
     Such a rule was seen several times and nearly always applied, its sides sound alike, it changes no value, unit or
-    negation, and its raw words never occur in corrected text or in a listed term.
+    negation, and its raw words are in no listed term and hardly ever in corrected text.
     """
     if not editor.pairs:
         raise InputError("This model holds no pairs, so no rule can be shown to be safe. Train one on pairs.")
@@ -50,11 +55,10 @@ def safe_replacements(editor: Editor) -> list[Replacement]:
         (old, new), core = rule.sides, rule.sides.core
         text = join_words(old)
         return (
-            rule.count >= (_FEWEST_IF_COMMON if min(zipfs[key] for key in old) >= _COMMON_WORD else _FEWEST)
+            rule.count >= _corrections_needed([zipfs[key] for key in old])
             and rule.count >= _PRECISION * (rule.seen or 0)
-            and (len(old) > 1 or zipfs[old[0]] < _COMMON_WORD + 1.5)
             and all(core)
-            and not any(can_start(key, editor.lang) and len(key) > 1 for key in core.old)  # may be part of a number
+            and not number_values(core.old, editor.lang)  # it may be part of a longer number
             and not any(map(is_opaque, (*old, *new)))
             and not risk_of(*core, editor.lang)
             and not vetoes.forbid(Edit(0, len(text), text, join_words(new)), text)
@@ -70,7 +74,8 @@ def safe_replacements(editor: Editor) -> list[Replacement]:
     taken, safe = {tuple(words(item.heard)) for item in explicit}, []
     for rule in sorted(rules, key=lambda rule: len(rule.sides.old)):
         old = rule.sides.old
-        if not in_corrected[old] and not _holds(old, taken) and f" {' '.join(old)} " not in terms:
+        rarely_right = in_corrected[old] <= _RIGHT_SHARE * rule.count
+        if rarely_right and not _holds(old, taken) and f" {' '.join(old)} " not in terms:
             taken.add(old)
             safe.append(rule)
     spellings = learn_spellings(corpus.written)

@@ -21,7 +21,8 @@ Shape = Literal["one-to-one", "split", "merge", "many-to-many", "insertion", "de
 Status = Literal["kept", "filtered", "rare", "unseen"]
 
 EXAMPLES = 3
-_CONTEXT = 32  # characters on each side of an example
+CONTEXT = 28  # characters on each side of an example
+_APART = 15  # words between two examples of one rule
 _LONGEST_RUN = 3  # neighbouring corrections that also count as one rule
 
 
@@ -61,6 +62,7 @@ class Rule:
     distance: float | None = None
     form_only: bool = False
     restores: bool = False
+    is_run: bool = False  # of smaller corrections, which are rules too
     examples: list[Marked] = field(default_factory=list)
     fired: int = 0
     helped: int = 0
@@ -92,7 +94,7 @@ def _runs(corpus: Corpus) -> tuple[Array, Array]:
     return np.append(blocks, firsts[short]), np.append(blocks, lasts[short])
 
 
-def written(words: Words, start: int, end: int) -> str:
+def _written(words: Words, start: int, end: int) -> str:
     return words.text[words.start[start] : words.end[end - 1]] if end > start else ""
 
 
@@ -102,18 +104,21 @@ def corpus_rules(corpus: Corpus) -> list[Rule]:
     spans = corpus.raw_start[firsts], corpus.raw_end[lasts], corpus.start[firsts], corpus.end[lasts]
     changes = map(Sides, corpus.raw.phrases(*spans[:2]), corpus.corrected.phrases(*spans[2:]))
     rules: dict[Sides, Rule] = {}
+    shown_at: dict[Sides, int] = {}
     raw = corpus.raw
-    for sides, (raw_start, raw_end, start, end) in zip(changes, np.transpose(spans).tolist(), strict=True):
+    for index, (sides, span) in enumerate(zip(changes, np.transpose(spans).tolist(), strict=True)):
+        raw_start, raw_end, start, end = span
         if (sides := sides.core).old == sides.new:
             continue
-        rule = rules.get(sides) or rules.setdefault(sides, Rule(sides))
+        rule = rules.get(sides) or rules.setdefault(sides, Rule(sides, is_run=index >= len(corpus.start)))
         rule.count += 1
-        if len(rule.examples) < EXAMPLES:
-            first, new = int(raw.start[raw_start]), written(corpus.corrected, start, end)
+        if len(rule.examples) < EXAMPLES and raw_start - shown_at.get(sides, -_APART) >= _APART:
+            shown_at[sides] = raw_start
+            first, new = int(raw.start[raw_start]), _written(corpus.corrected, start, end)
             if raw_start == raw_end:
                 new = new + " " if raw.is_word[raw_start] else " " + new
             last = int(raw.end[raw_end - 1]) if raw_end > raw_start else first
-            rule.examples.append(mark_in_context(raw.text, first, last, new, _CONTEXT))
+            rule.examples.append(mark_in_context(raw.text, first, last, new, CONTEXT))
     seen = occurrences(raw, (sides.old for sides in rules))
     for rule in rules.values():
         rule.seen = max(seen[rule.sides.old], rule.count) if rule.sides.old else None

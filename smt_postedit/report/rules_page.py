@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from smt_postedit.report.analysis import Analysis, Tested, sounds_alike
 from smt_postedit.report.charts import Bar, Bars
@@ -99,9 +100,16 @@ def causes(tested: Tested) -> list[tuple[str, int]]:
     return counts.most_common()
 
 
-def all_tables(analysis: Analysis, rules: Sequence[Rule]) -> list[Table]:
-    tables = [rules_table(analysis, rules), classes_table(analysis), terms_table(analysis), phonemes_table(analysis)]
-    return tables + ([remaining_table(analysis.tested)] if analysis.tested else [])
+def tables(analysis: Analysis, rules: Sequence[Rule], only: str | None = None) -> list[Table]:
+    makers: dict[str, Callable[[], Table]] = {
+        "rules": partial(rules_table, analysis, rules),
+        "classes": partial(classes_table, analysis),
+        "terms": partial(terms_table, analysis),
+        "phonemes": partial(phonemes_table, analysis),
+    }
+    if analysis.tested:
+        makers["remaining"] = partial(remaining_table, analysis.tested)
+    return [make() for key, make in makers.items() if only in (key, None)]
 
 
 def facts(analysis: Analysis) -> list[Fact]:
@@ -121,9 +129,9 @@ def facts(analysis: Analysis) -> list[Fact]:
 
 
 def rules_page(name: str, analysis: Analysis, rules: Sequence[Rule]) -> Page:
-    tables = all_tables(analysis, rules)
+    shown = tables(analysis, rules)
     shapes = Counter(rule.sides.shape for rule in analysis.rules)
-    confusions = [Bar(f"{said} → {heard}", int(str(count))) for said, heard, count, _ in tables[3].rows[:6]]
+    confusions = [Bar(f"{said} → {heard}", int(str(count))) for said, heard, count, _ in shown[3].rows[:6]]
     charts = [
         Bars("Rules by shape", [Bar(*item) for item in shapes.most_common()]),
         Bars("Commonest phoneme confusions (said → heard)", confusions),
@@ -132,7 +140,7 @@ def rules_page(name: str, analysis: Analysis, rules: Sequence[Rule]) -> Page:
         ),
     ]
     source = f"{len(analysis.corpus.pairs):,} corrected pairs" if analysis.corpus else "a phrase table"
-    return Page(f"What the recogniser gets wrong: {name}", f"Learnt from {source}.", facts(analysis), charts, tables)
+    return Page(f"What the recogniser gets wrong: {name}", f"Learnt from {source}.", facts(analysis), charts, shown)
 
 
 def summary(analysis: Analysis) -> str:

@@ -15,6 +15,7 @@ from smt_postedit.scoring.names import rank_of
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
 
+_COLUMNS = PAIR_COLUMNS | {"output": ("output", "hyp", "hypothesis", "pred_text", "prediction", "text", "raw")}
 _MATCHES = re.compile(r'\s*\{.*"matches"\s*:')
 
 
@@ -92,10 +93,10 @@ def is_table(path: Path) -> bool:
 
 
 def read_side(path: Path, column: str, encoding: str | None = None, format: str | None = None) -> Side:
-    """The `column`, "raw" or "corrected", of a table, or the utterances of any other file."""
+    """The `column`, "raw", "output" or "corrected", of a table, or the utterances of any other file."""
     if path.suffix.lower() in TABLE_SUFFIXES:
         try:
-            wanted = {name: PAIR_COLUMNS[name] for name in (column, "id", "document")}
+            wanted = {name: _COLUMNS[name] for name in (column, "id", "document")}
             table = read_table(path, wanted, (column,), encoding)
             ids, documents = (table.column(name) if name in table else [] for name in ("id", "document"))
             return Side(table.name, table.column(column), ids if all(ids) else [], documents)
