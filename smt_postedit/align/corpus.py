@@ -1,7 +1,7 @@
 """Pairs, aligned and cut into sentences where the raw text's own sentences end."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,17 @@ class Corpus:
     raw_end: Array
     start: Array
     end: Array
+
+    def select(self, sentences: Array) -> "Corpus":
+        """Only these sentences, in rising order. `pairs` and `written` stay whole."""
+        raw, corrected = self.raw.select(sentences), self.corrected.select(sentences)
+        blocks = np.flatnonzero(np.isin(self.raw.sentence[self.raw_start], sentences))
+        old = self.raw.sentence[self.raw_start[blocks]]
+        new = np.searchsorted(sentences, old)
+        raw_shift, shift = raw.bounds[new] - self.raw.bounds[old], corrected.bounds[new] - self.corrected.bounds[old]
+        spans = {name: getattr(self, name)[blocks] + raw_shift for name in ("raw_start", "raw_end")}
+        spans |= {name: getattr(self, name)[blocks] + shift for name in ("start", "end")}
+        return replace(self, raw=raw, corrected=corrected, **spans)
 
     @cached_property
     def raw_changed(self) -> Array:

@@ -26,9 +26,9 @@ class Forest:
     leaves: Array  # float32 [trees, 2**depth], in log-odds
 
     def log_odds(self, rows: Array) -> Array:
-        """One float32 for each row of a [rows, features] matrix."""
+        """One float32 for each row of a [rows, features] matrix, which is not copied if it is in column order."""
         scores = np.zeros(len(rows), np.float32)
-        _add_leaves(np.ascontiguousarray(rows, np.float32), self.features, self.thresholds, self.leaves, scores)
+        _add_leaves(np.ascontiguousarray(rows.T, np.float32), self.features, self.thresholds, self.leaves, scores)
         return scores
 
     def predict(self, rows: Array) -> Array:
@@ -43,12 +43,16 @@ class Forest:
 
 
 @jit
-def _add_leaves(rows: Array, features: Array, thresholds: Array, leaves: Array, scores: Array) -> None:
+def _add_leaves(columns: Array, features: Array, thresholds: Array, leaves: Array, scores: Array) -> None:
     branches = features.shape[1]
     nodes = np.empty(_BLOCK, np.uint64)
     one = np.uint64(1)
-    for first in range(0, len(rows), _BLOCK):
-        block = rows[first : first + _BLOCK]
+    values = np.empty((_BLOCK, len(columns)), np.float32)
+    for first in range(0, len(scores), _BLOCK):
+        block = values[: len(scores) - first]
+        for column in range(len(columns)):
+            for row in range(len(block)):
+                block[row, column] = columns[column, first + row]
         for tree in range(len(features)):
             feature, threshold, leaf = features[tree], thresholds[tree], leaves[tree]
             for row in range(len(block)):
@@ -90,6 +94,7 @@ def fit_forest(
         "num_leaves": 2**depth,
         "learning_rate": 0.1,
         "lambda_l2": 5.0,
+        "max_delta_step": 3.0,  # rare targets would make the first trees overshoot
         "max_bin": 63,
         "use_missing": False,
         "num_threads": 1,  # more is far slower on a busy machine

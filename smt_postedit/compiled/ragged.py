@@ -69,3 +69,17 @@ def slices(values: Array, starts: Array, ends: Array) -> Ragged:
 def stacked(parts: Sequence[Ragged]) -> Ragged:
     """The rows of all parts, one part after another."""
     return Ragged(np.concatenate([p.values for p in parts]), offsets_of(np.concatenate([p.lengths for p in parts])))
+
+
+def sums(values: Array, starts: Array, ends: Array) -> Array:
+    """The sum of values[starts[i]:ends[i]] for each i."""
+    running = np.append(0, np.cumsum(values))
+    return running[ends] - running[starts]
+
+
+def ranks(groups: Array, values: Array) -> Array:
+    """Each value's place within its group, from 0 for the lowest."""
+    order = np.lexsort((values, groups))
+    places = np.empty(len(order), np.int64)
+    places[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return places

@@ -75,6 +75,13 @@ class Words:
         keys, cuts = tuple(map(self.keys.__getitem__, self.key[positions].tolist())), offsets.tolist()
         return [keys[first:last] for first, last in zip(cuts, cuts[1:], strict=False)]
 
+    def spans(self, shortest: int, longest: int) -> tuple[Array, Array]:
+        """The starts and ends of all runs of words within a sentence. An empty run is a gap beside a word."""
+        room = self.bounds[self.sentence + 1] - 1 - np.arange(len(self))
+        room[self.bounds[:-1]] = -1
+        starts = [np.flatnonzero(room >= length) for length in range(shortest, longest + 1)]
+        return np.concatenate(starts), np.concatenate([s + length for length, s in enumerate(starts, shortest)])
+
     def sentence_positions(self) -> Ragged:
         """The positions of each sentence's words."""
         return ranges(self.bounds[:-1] + 1, self.bounds[1:] - 1)

@@ -1,6 +1,5 @@
 """Correcting one document: the engine's edits and the term list's, brought together under a policy."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from smt_postedit.editor.policy import Policy
 from smt_postedit.editor.vetoes import Vetoes
-from smt_postedit.text.edits import Correction, Edit, apply_edits, in_order
+from smt_postedit.text.edits import Correction, Edit, apply_edits, clear_of, in_order
 from smt_postedit.text.passages import Passage
 
 if TYPE_CHECKING:
@@ -40,8 +39,8 @@ class Document:
                     edit for edit in found.edits if self._allows(edit, passage.text) and self._policy.trusts(edit)
                 ]
                 taken = sorted([*found.protected, *((edit.start, edit.end) for edit in listed)])
-                misses = [*_outside(misses, taken), *(edit for edit in found.edits if edit not in listed)]
-                edits = in_order([*listed, *_outside(edits, taken)])
+                misses = [*clear_of(misses, taken), *(edit for edit in found.edits if edit not in listed)]
+                edits = in_order([*listed, *clear_of(edits, taken)])
             corrections.append(self._finish(passage.text, edits, [*misses, *found.suggestions]))
         return corrections
 
@@ -97,11 +96,3 @@ def _tail(earlier: str, passages: Sequence[Passage]) -> str:
         if (length := length + len(text) + 1) > CONTEXT_LENGTH + 200:
             break
     return "\n".join(reversed(lines))[-CONTEXT_LENGTH - 200 :]
-
-
-def _outside(edits: Sequence[Edit], spans: Sequence[tuple[int, int]]) -> Iterator[Edit]:
-    """The edits that touch none of the sorted spans."""
-    starts, reach = [start for start, _ in spans], [0]
-    for _, end in spans:
-        reach.append(max(reach[-1], end))
-    return (edit for edit in edits if reach[bisect_right(starts, edit.end - 1)] <= edit.start)

@@ -71,10 +71,10 @@ class Editor:
         editor.stored_pairs, editor.extra_text = training.pairs, training.extra_text(text)
         if engine == "neural":
             editor.engine = training.neural(editor.terms, config, checkpoints)
-        elif engine == "smt":
-            editor.engine = training.smt(editor.extra_text, aligner)
-        else:
+        elif engine == "auto":
             editor.engine = training.auto(editor.extra_text)
+        else:
+            editor.engine = training.smt(engine, editor.extra_text, aligner)
         if editor.terms and training.pairs:
             editor.terms = editor.terms.adapted(training.pairs, training.dev, seed)
         return editor
@@ -141,7 +141,8 @@ class Editor:
         """Remove the documents or pairs with these ids, and all that was counted from them."""
         from smt_postedit.editor.updates import without_pairs
 
-        return self._relearn(without_pairs(self.pairs, names), progress)
+        pairs = without_pairs(self.pairs, names)
+        return self._relearn(pairs, progress) if pairs else self._with(engine=None, stored_pairs=())
 
     def veto(self, old: str, new: str) -> Self:
         """Never change `old` to `new`. Either may be empty."""

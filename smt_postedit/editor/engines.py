@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from smt_postedit.corpora.pairs import with_documents
+from smt_postedit.editor.models import engine_class
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair, Progress
 from smt_postedit.text.tokens import words
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from smt_postedit.terms.finder import TermFinder
 
 Engine: TypeAlias = "AutoEngine | SmtEngine | NeuralEngine"
-_OPTIONS = {"auto": {"text"}, "smt": {"text", "aligner"}, "neural": {"config"}}
+_OPTIONS = {"auto": {"text"}, "smt": {"text", "aligner"}, "smt-moses": {"text", "aligner"}, "neural": {"config"}}
 
 
 def as_pairs(pairs: Iterable[Pair | tuple[str, str]]) -> list[Pair]:
@@ -69,21 +70,19 @@ class Training:
         return weigh_extra_text(model, *(read_words([pair.corrected for pair in part]) for part in parts))
 
     def auto(self, extra: "ExtraText | None") -> "AutoEngine":
-        from smt_postedit.editor.fitting import train_auto
+        from smt_postedit.editor.auto import AutoEngine
 
-        return train_auto(self.pairs, self.dev, self.lang, extra, self.seed, self.progress)
+        return AutoEngine.train(self.pairs, self.dev, self.lang, extra, self.seed, self.progress)
 
-    def smt(self, extra: "ExtraText | None", aligner: "Aligner | None") -> "SmtEngine":
-        from smt_postedit.phrase.engine import SmtEngine
-
-        return SmtEngine.train(
+    def smt(self, name: str, extra: "ExtraText | None", aligner: "Aligner | None") -> "SmtEngine":
+        return engine_class(name).train(
             self.pairs, self.dev, lang=self.lang, extra=extra, aligner=aligner, progress=self.progress
         )
 
     def neural(self, terms: "TermFinder | None", config: Path | None, checkpoints: Path | None) -> "NeuralEngine":
         from smt_postedit.neural.engine import NeuralEngine
 
-        names = [term.name for term in terms.term_list.terms] if terms else []
+        names = [term.text for term in terms.term_list.terms] if terms else []
         return NeuralEngine.train(
             self.pairs,
             self.dev,

@@ -17,8 +17,15 @@ KIND, FORMAT_VERSION = "model", 1
 _ENGINES = {
     "auto": ("editor.auto", "AutoEngine"),
     "smt": ("phrase.engine", "SmtEngine"),
+    "smt-moses": ("phrase.moses_tokens", "MosesTokenEngine"),
     "neural": ("neural.engine", "NeuralEngine"),
 }
+
+
+def engine_class(name: str) -> Any:
+    """Imported on demand, since each engine brings its own libraries."""
+    module, attribute = _ENGINES[name]
+    return getattr(import_module(f"smt_postedit.{module}"), attribute)
 
 
 def write_model(editor: "Editor", path: Path) -> None:
@@ -48,8 +55,7 @@ def read_model(path: Path) -> dict[str, Any]:
             "stored_pairs": (folder / "pairs.jsonl").read_bytes(),
         }
         if manifest["engine"]:
-            module, name = _ENGINES[manifest["engine"]]
-            parts["engine"] = getattr(import_module(f"smt_postedit.{module}"), name).load(folder / "engine")
+            parts["engine"] = engine_class(manifest["engine"]).load(folder / "engine")
         if (folder / "terms").exists():
             from smt_postedit.terms.finder import TermFinder
 

@@ -7,7 +7,7 @@ import numpy as np
 from smt_postedit.align.corpus import Corpus
 from smt_postedit.compiled.hashing import combine, span_keys
 from smt_postedit.compiled.jit import Array
-from smt_postedit.compiled.ragged import Ragged, ranges, slices, stacked
+from smt_postedit.compiled.ragged import Ragged, ranges, ranks, slices, stacked, sums
 from smt_postedit.compiled.words import numbered
 from smt_postedit.phrase.filter import rule_distances
 from smt_postedit.phrase.table import SCORES, PhraseTable
@@ -27,7 +27,9 @@ def extract_table(corpus: Corpus) -> PhraseTable:
     firsts = np.tile(np.arange(len(changed)), MAX_BLOCKS)
     lasts = firsts + np.repeat(np.arange(MAX_BLOCKS), len(changed))
     firsts, lasts = firsts[lasts < len(changed)], lasts[lasts < len(changed)]
-    usable = (_sums(marker, firsts, lasts) == 0) & (raw_end[lasts] > raw_start[firsts]) & (end[lasts] > start[firsts])
+    usable = (
+        (sums(marker, firsts, lasts + 1) == 0) & (raw_end[lasts] > raw_start[firsts]) & (end[lasts] > start[firsts])
+    )
     firsts, lasts = firsts[usable], lasts[usable]
 
     source_keys = span_keys(raw.hashes, raw_start[firsts], raw_end[lasts])
@@ -45,15 +47,15 @@ def extract_table(corpus: Corpus) -> PhraseTable:
 
     discounted = np.where(edits, counts - _DISCOUNT, counts + _DISCOUNT * np.bincount(source, edits)[source])
     direct = discounted / seen[source]
-    kept = edits & (direct >= _MIN_PROBABILITY) & (_rank(source, -direct) < _MAX_TARGETS)
+    kept = edits & (direct >= _MIN_PROBABILITY) & (ranks(source, -direct) < _MAX_TARGETS)
     # A longer copy matters only as the rival of an edit.
     kept |= ~edits & ((firsts == lasts) | np.isin(source, source[kept]))
     inverse_lexical, direct_lexical = _lexical_scores(corpus, blocks)
     columns = {
         "inverse phrase": np.log(np.minimum(discounted / written[target], 1)),
-        "inverse lexical": _sums(inverse_lexical, firsts, lasts),
+        "inverse lexical": sums(inverse_lexical, firsts, lasts + 1),
         "direct phrase": np.log(direct),
-        "direct lexical": _sums(direct_lexical, firsts, lasts),
+        "direct lexical": sums(direct_lexical, firsts, lasts + 1),
         "phonetic": np.zeros(len(counts)),
         "edit": -1.0 * edits,
         "seen once": -1.0 * (edits & (counts == 1)),
@@ -79,21 +81,9 @@ def _all_blocks(corpus: Corpus) -> tuple[Array, Array]:
     return blocks[:, order], order < differing.shape[1]
 
 
-def _sums(values: Array, firsts: Array, lasts: Array) -> Array:
-    running = np.append(0, np.cumsum(values))
-    return running[lasts + 1] - running[firsts]
-
-
 def _counted(keys: Array) -> tuple[Array, Array]:
     """Each key's group, and each group's size."""
     return np.unique(keys, return_inverse=True, return_counts=True)[1:]
-
-
-def _rank(groups: Array, values: Array) -> Array:
-    order = np.lexsort((values, groups))
-    ranks = np.empty(len(order), np.int64)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return ranks
 
 
 def _lexical_scores(corpus: Corpus, blocks: Array) -> tuple[Array, Array]:
@@ -111,7 +101,7 @@ def _lexical_scores(corpus: Corpus, blocks: Array) -> tuple[Array, Array]:
         word, word_counts = _counted(given)
         shares = link_counts[link] / word_counts[word] / links[block]
         totals = np.bincount(positions + 1, shares)[1:]
-        return _sums(np.log(totals), starts, ends - 1)
+        return sums(np.log(totals), starts, ends)
 
     return weights(meant, raw_at, columns, raw_start, raw_end), weights(heard, at, rows, start, end)
 

@@ -1,7 +1,9 @@
 """Edits on character spans, and splicing them into text."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal, get_args
 
 from smt_postedit.text.errors import InputError
@@ -11,8 +13,8 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _PAUSES = ",;:，、"
 _STOPS = ".!?…。！？"
-_OPENERS = "\"“‘«([{-–—¿¡"
-_CLOSERS = "\"”»)]}"
+_OPENERS = '"“‘«([{-–—¿¡'
+_CLOSERS = '"”»)]}'
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,17 @@ class Correction:
 
 def in_order(edits: Iterable[Edit]) -> list[Edit]:
     return sorted(edits, key=lambda edit: (edit.start, edit.end))
+
+
+def clear_of(edits: Iterable[Edit], spans: Sequence[tuple[int, int]]) -> list[Edit]:
+    """The edits that reach into none of the sorted spans."""
+    starts, reach = [start for start, _ in spans], [0, *accumulate((end for _, end in spans), max)]
+    return [edit for edit in edits if reach[bisect_left(starts, edit.end)] <= edit.start]
+
+
+def outside(edits: Iterable[Edit], others: Iterable[Edit]) -> list[Edit]:
+    """The edits that overlap none of the others, which are in order."""
+    return clear_of(edits, [(other.start, other.end) for other in others])
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

@@ -9,7 +9,35 @@ from smt_postedit.text.spoken import number_values, same_spoken
 
 Risk = Literal["value", "number", "unit", "negation"]
 
-FILLERS = frozenset("uh um uhm umm er erm ah eh oh hm hmm mm mmm mhm huh eee ehm øh æh äh ähm euh ă ăă ăăă".split())
+FILLERS = frozenset(
+    [
+        "uh",
+        "um",
+        "uhm",
+        "umm",
+        "er",
+        "erm",
+        "ah",
+        "eh",
+        "oh",
+        "hm",
+        "hmm",
+        "mm",
+        "mmm",
+        "mhm",
+        "huh",
+        "eee",
+        "ehm",
+        "øh",
+        "æh",
+        "äh",
+        "ähm",
+        "euh",
+        "ă",
+        "ăă",
+        "ăăă",
+    ]
+)
 
 _NEGATIONS = {
     "en": "no not never none nor neither nothing nobody nowhere without cannot non nope "
@@ -81,7 +109,7 @@ def risk_of(old: tuple[str, ...], new: tuple[str, ...], lang: str = "en") -> Ris
     """Whether an edit changes a negation, a unit or a number's value, or adds or removes a number."""
     if _negations(old, lang) != _negations(new, lang):
         return "negation"
-    if same_spoken(old, new, lang):
+    if same_spoken(old, new, lang) or ("".join(old) == "".join(new) and "".join(old).isalpha()):
         return None
     before, after = number_values(old, lang), number_values(new, lang)
     if before != after:

@@ -1,0 +1,121 @@
+"""Setting the bars from held-out edits, and telling the user what to expect."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from smt_postedit.align.rewrites import EditWriter
+from smt_postedit.align.spellings import Spellings
+from smt_postedit.compiled.jit import Array
+from smt_postedit.editor.chooser import LEAST_CONFIDENCE, Bars, Judged
+from smt_postedit.editor.knobs import P
+from smt_postedit.editor.paths import Path, best_set
+from smt_postedit.editor.reasons import explain
+from smt_postedit.editor.samples import Sample
+from smt_postedit.scoring.error_rates import LineErrors
+from smt_postedit.scoring.significance import paired_test
+
+RISK_PRECISION = 0.9
+_FEWEST_RISKY_EDITS = 10
+_MARGINS = (0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7)
+_MOST_HARM = 0.003  # words changed for each word of already-correct text
+_HARM_WEIGHT = 0.25  # how much of a user's text is taken to be correct already
+_FEWEST_ERRORS = 40  # with fewer, held-out figures mean little
+_GATE_LOSS = 0.02  # the share of the gain given up for looking up fewer sounds
+
+HeldOut = Sequence[tuple[Sample, Judged]]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """Figures on text that was held out. Rates are in percent of the reference's words."""
+
+    words: int = 0
+    before: float = 0
+    after: float = 0
+    interval: tuple[float, float] = (0, 0)  # of the change, at 95%
+    harm: float = 0  # WER of the output, given already-correct text
+    gains: dict[str, float] = field(default_factory=dict)  # by kind of edit
+
+
+def _gains(sample: Sample, judged: Judged, rows: Array) -> Array:
+    edits = judged.edits.take(rows)
+    return Path(sample.corpus.raw, edits).error_gains(edits, sample.corpus)[0]
+
+
+def set_bars(held_out: HeldOut, gate: float) -> Bars:
+    raw = [(sample, judged) for sample, judged in held_out if not sample.is_correct]
+    if sum(int(sample.errors().sum()) for sample, _ in raw) < _FEWEST_ERRORS:
+        return Bars(gate, attested_only=True)
+    bars = Bars(gate, _MARGINS[0], risks=_risk_bars(raw))
+    worths = [bars.worth(judged) for _, judged in held_out]
+    sizes = np.bincount([s.is_correct for s, _ in held_out], [s.corpus.raw.is_word.sum() for s, _ in held_out], 2) + 1
+    costs = {}
+    for margin in _MARGINS:
+        errors = np.zeros(2)
+        for (sample, judged), worth in zip(held_out, worths, strict=True):
+            rows = best_set(judged.edits, worth - (margin - bars.margin) * judged.features["size"])
+            errors[int(sample.is_correct)] += sample.errors(judged.edits.take(rows)).sum()
+        rate, harm = errors / sizes
+        costs[margin] = rate + _HARM_WEIGHT * harm + 2 * max(harm - _MOST_HARM, 0)
+    bars = replace(bars, margin=min(costs, key=costs.__getitem__))
+
+    chosen = [bars.choose(judged) for _, judged in raw]
+    gains = np.concatenate([_gains(*part, rows) for part, rows in zip(raw, chosen, strict=True)])
+    if gains.sum() <= np.sqrt((gains**2).sum()):  # within one standard error of nothing
+        return replace(bars, margin=1.0)
+    needs = np.concatenate([judged.edits.evidence["gate"][rows] for (_, judged), rows in zip(raw, chosen, strict=True)])
+    order = np.argsort(needs)
+    affordable = np.count_nonzero(np.maximum.accumulate(np.cumsum(gains[order])) <= P("gl", _GATE_LOSS) * gains.sum())
+    return replace(bars, gate=float(np.clip(needs[order][affordable] - 1e-3, gate, 0.8)))
+
+
+def _risk_bars(held_out: HeldOut) -> dict[str, float]:
+    """For each class of risk, the lowest confidence from which held-out edits were right often enough."""
+    outcomes: dict[str, list[tuple[float, bool]]] = {}
+    for sample, judged in held_out:
+        rows = best_set(judged.edits, judged.features["size"] * (judged.value - _MARGINS[0]))
+        columns = judged.confidence[rows], _gains(sample, judged, rows) > 0, judged.is_attested(rows)
+        for risk, confidence, right, attested in zip(judged.risks(rows), *(c.tolist() for c in columns), strict=True):
+            if risk and attested:
+                outcomes.setdefault(risk, []).append((confidence, right))
+    bars = {}
+    for name, cases in outcomes.items():
+        confidences, rights = np.array(sorted(cases, reverse=True)).T
+        made = np.arange(1, len(cases) + 1)
+        precise = (np.cumsum(rights) >= RISK_PRECISION * (made + 1)) & (made >= _FEWEST_RISKY_EDITS)
+        if precise.any():
+            bars[name] = max(float(confidences[precise][-1]), 2 * LEAST_CONFIDENCE)
+    return bars
+
+
+def outlook(held_out: HeldOut, bars: Bars, spellings: Spellings) -> Outlook:
+    """On dev where there is one, else on the folds."""
+    has_dev = any(sample.is_dev for sample, _ in held_out)
+    before, after, lengths, documents = [], [], [], []
+    gains: Counter[str] = Counter()
+    harmed = correct_words = 0
+    for sample, judged in held_out:
+        if sample.is_dev != has_dev:
+            continue
+        corpus, rows = sample.corpus, bars.choose(judged)
+        errors, sizes = sample.errors(judged.edits.take(rows)), np.diff(corpus.corrected.bounds) - 2
+        if sample.is_correct:
+            harmed, correct_words = harmed + errors.sum(), correct_words + sizes.sum()
+            continue
+        before += sample.errors().tolist()
+        after += errors.tolist()
+        lengths += sizes.tolist()
+        documents += [corpus.pairs[pair].document for pair in corpus.raw.passage.tolist()]
+        writer = EditWriter(corpus.raw, spellings, corpus.lang)
+        for change, gain in zip(explain(judged, rows), _gains(sample, judged, rows).tolist(), strict=True):
+            if edit := writer.write(change)[1]:
+                gains[edit.kind] += gain
+    if not (words := sum(lengths)):
+        return Outlook()
+    lines = LineErrors(before, lengths), LineErrors(after, lengths)
+    interval = paired_test(*lines, documents).interval
+    by_kind = {kind: 100 * gain / words for kind, gain in gains.most_common()}
+    return Outlook(words, lines[0].rate, lines[1].rate, interval, float(100 * harmed / max(correct_words, 1)), by_kind)

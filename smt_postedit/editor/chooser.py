@@ -1,0 +1,121 @@
+"""The chooser: which of the proposed edits to make.
+
+A detector scores each word, so that sounds are looked up only where an error is likely. A screen drops most
+candidates and sketches a path. Each survivor is then judged with its neighbours corrected as on that path.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from smt_postedit.compiled.forest import Forest
+from smt_postedit.compiled.jit import Array
+from smt_postedit.editor.candidates import Candidates
+from smt_postedit.editor.knobs import P
+from smt_postedit.editor.lattice import context_features, propose, screening_features, spell
+from smt_postedit.editor.paths import Path, best_rivals, best_set
+from smt_postedit.editor.reading import Features, Reading, as_rows
+from smt_postedit.text.kinds import Risk, risk_of
+
+FORESTS = ("detector", "screen", "value", "confidence")
+LEAST_CONFIDENCE = P("conf", 0.25)  # whatever its expected gain, a less likely edit is left to a person
+_SCREEN_ODDS, _SCREEN_LEAD = -3.0, -2.5
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The candidates that passed the screen."""
+
+    reading: Reading
+    edits: Candidates
+    features: Features
+    value: Array  # expected word errors removed for each word changed, from -1 to 1
+    confidence: Array  # the chance that it removes errors
+
+    def phrases(self, rows: Array) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+        """The old and new keys of these edits."""
+        edits = self.edits
+        hashes, offsets = edits.target.take(rows)
+        keys, cuts = tuple(spell(self.reading, hashes)), offsets.tolist()
+        new = [keys[first:last] for first, last in zip(cuts, cuts[1:], strict=False)]
+        return list(zip(self.reading.words.phrases(edits.start[rows], edits.end[rows]), new, strict=True))
+
+    def risks(self, rows: Array) -> list[Risk | None]:
+        return [risk_of(old, new, self.reading.knowledge.lang) for old, new in self.phrases(rows)]
+
+    def is_attested(self, rows: Array) -> Array:
+        """Whether each edit rests on more than one correction, or on the recogniser's own doubt."""
+        return (
+            (self.features["made"][rows] > 1)
+            | (self.features["class made"][rows] > 1)
+            | (self.features["votes"][rows] > 0)
+        )
+
+
+@dataclass(frozen=True)
+class Bars:
+    """What an edit must clear."""
+
+    gate: float = 0.2  # the suspicion above which sounds are looked up
+    margin: float = 0.1  # of value; at 1 nothing changes
+    attested_only: bool = False
+    risks: dict[str, float] = field(default_factory=dict)  # the confidence for each class of risk; else never
+
+    def worth(self, judged: Judged, least_confidence: float | None = None) -> Array:
+        """What each edit is expected to gain beyond the margin; at most 0 if it should not be made."""
+        size = judged.features["size"]
+        if least_confidence is None or self.margin >= 1:
+            worth = size * (judged.value - self.margin) * (judged.confidence >= LEAST_CONFIDENCE)
+        else:
+            worth = size * np.maximum(judged.value - self.margin, 0.01 * judged.confidence)
+            worth *= judged.confidence >= least_confidence
+        rows = np.flatnonzero(worth > 0)
+        risks = judged.risks(rows)
+        needed = np.array([self.risks.get(risk, np.inf) if risk else 0 for risk in risks])
+        unattested = ~judged.is_attested(rows) & ((needed > 0) | self.attested_only)
+        worth[rows[(judged.confidence[rows] < needed) | unattested]] = 0
+        return worth
+
+    def choose(self, judged: Judged, least_confidence: float | None = None) -> Array:
+        return best_set(judged.edits, self.worth(judged, least_confidence))
+
+
+@dataclass(frozen=True)
+class Chooser:
+    detector: Forest
+    screen: Forest
+    value: Forest
+    confidence: Forest
+
+    def judge(self, reading: Reading, gate: float) -> Judged:
+        suspicion = suspicion_of(self.detector, reading)
+        edits = propose(reading, suspicion, gate)
+        features = screening_features(reading, suspicion, edits)
+        edits, features, _ = survivors(reading, edits, features, self.screen.log_odds(as_rows(features)))
+        rows = as_rows(features)
+        return Judged(reading, edits, features, 2 * self.value.predict(rows) - 1, self.confidence.predict(rows))
+
+    def arrays(self) -> dict[str, Array]:
+        return {key: array for name in FORESTS for key, array in getattr(self, name).arrays(f"{name} ").items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Chooser":
+        return cls(*(Forest.from_arrays(arrays, f"{name} ") for name in FORESTS))
+
+
+def suspicion_of(detector: Forest, reading: Reading) -> Array:
+    """At each position, the chance that the word is wrong."""
+    return detector.predict(as_rows(reading.features)) * reading.words.is_word
+
+
+def survivors(
+    reading: Reading, edits: Candidates, features: Features, odds: Array
+) -> tuple[Candidates, Features, Path]:
+    """The edits that the screen's log-odds leave, with all their features, and the path that those assume."""
+    lead = odds - best_rivals(*edits.cells, odds, -9.0)
+    rows = np.flatnonzero((odds > _SCREEN_ODDS) & (lead > _SCREEN_LEAD))
+    edits, features = edits.take(rows), {name: values[rows] for name, values in features.items()}
+    added, path = context_features(reading, edits, features, odds[rows])
+    return edits, features | added, path
