@@ -123,6 +123,14 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     return Encoding.of(data, encoding).decode(data, name)
 
 
+def companion_encoding(path: Path | str, encoding: str | None) -> str | None:
+    """The encoding of a term list or a table of edits. One named for the transcripts must not garble it."""
+    if encoding is None or not Path(path).is_file():
+        return encoding
+    data = read_bytes(path)
+    return None if b"\0" not in data and data.decode(errors="ignore").encode() == data else encoding
+
+
 def read_text(path: Path | str, encoding: str | None = None) -> str:
     return decode(read_bytes(path), display_name(path), encoding)
 

@@ -39,7 +39,7 @@ class _Side:
         heard = set(pairwise(other.keys)) if other else None
         self.text, self.annotations = blank_annotations("\n".join(texts), heard)
         tokens = tokenize(self.text)
-        self.keys = [token.key for token in tokens]
+        self.keys: list[str] = [token.key for token in tokens]
         self.starts, self.ends = [token.start for token in tokens], [token.end for token in tokens]
         self.lines = set(map(self.word_at, self.origins))
         self.sentences = {len(tokens), *map(self.word_at, sentence_starts(self.text.replace("\n", " ")))}

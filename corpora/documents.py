@@ -12,7 +12,7 @@ from smt_postedit.corpora.formats.detection import read_transcript
 from smt_postedit.corpora.inventions import deleted_phrases
 from smt_postedit.corpora.joining import join_utterances
 from smt_postedit.corpora.pairing import Partners, pair_files
-from smt_postedit.corpora.transcript import Transcript
+from smt_postedit.corpora.transcript import Speech
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
 from smt_postedit.text.tokens import words
@@ -20,6 +20,7 @@ from smt_postedit.text.tokens import words
 WHOLE_DOCUMENT = "document"
 """The format that makes two text files be aligned as wholes, and not joined line by line."""
 
+_PARTNERS_SHOWN = 200
 _LONGEST_UTTERANCE = 1500  # characters; past this, text that is joined by id is a recording, and is cut into sentences
 
 
@@ -27,7 +28,7 @@ class Document(NamedTuple):
     """One recording: the recogniser's transcript, and its pairs."""
 
     name: str
-    raw: Transcript
+    raw: Speech
     pairs: list[Pair]
 
 
@@ -46,7 +47,10 @@ class Documents:
 
     def report(self) -> Iterator[str]:
         """How the files were paired, which were not, and how much was left out."""
-        yield from (f"{raw} + {corrected} (by {by})" for raw, corrected, by in self.partners)
+        shown = [found for n, found in enumerate(self.partners) if n < _PARTNERS_SHOWN or found.by == "content"]
+        yield from (f"{raw} + {corrected} (by {by})" for raw, corrected, by in shown)
+        if more := len(self.partners) - len(shown):
+            yield f"... and {more:,} more, by name."
         yield from self.problems
         if counts := self.counts:
             left_out = [
@@ -91,7 +95,7 @@ def read_documents(
     return found
 
 
-def _pairs_of(name: str, raw: Transcript, corrected: Transcript, whole: bool, keep_all: bool) -> Aligned:
+def _pairs_of(name: str, raw: Speech, corrected: Speech, whole: bool, keep_all: bool) -> Aligned:
     ours, theirs = set(raw.ids) - {""}, set(corrected.ids) - {""}
     by_id = bool(ours & theirs) or (not whole and len(ours) > 1 and len(theirs) > 1)
     by_line = not whole and all(len(ids) > 1 or not side.has_cues for side, ids in ((raw, ours), (corrected, theirs)))
@@ -100,7 +104,7 @@ def _pairs_of(name: str, raw: Transcript, corrected: Transcript, whole: bool, ke
     aligned = Aligned([], [], Counter())
     for pair in join_utterances(raw, corrected):
         if keep_all or not by_id or len(pair.raw) <= _LONGEST_UTTERANCE:
-            aligned.pairs.append(replace(pair, document=name) if whole else pair)
+            aligned.pairs.append(pair)
         else:
             cut = align_document([pair.passage], [], [pair.corrected], pair.id, keep_all)
             aligned.pairs.extend(cut.pairs)
@@ -118,18 +122,19 @@ def _keep_invented_cues(found: Documents, deleted: list[list[Pair]]) -> None:
 
 def _paired_folders(
     raw: Path, corrected: Path, encoding: str | None, format: str | None, keep_all: bool, found: Documents
-) -> list[tuple[str, Transcript, Transcript]]:
+) -> list[tuple[str, Speech, Speech]]:
     if raw.resolve() == corrected.resolve():
         raise InputError(f"{raw} is given as both the raw and the corrected folder. Keep the two kinds of file apart.")
 
-    def read_side(folder: Path, other: Path, reference: bool) -> dict[str, Transcript]:
+    def read_side(folder: Path, other: Path, reference: bool) -> dict[str, Speech]:
         if not folder.is_dir():
             return {folder.name: read_transcript(folder, encoding, format, reference)}
-        listing = list_folder(folder, word=True, any_name=format is not None, outside=other)
-        transcripts = {}
-        for path in (path for path in listing.transcripts if folder / path != other):
+        listing = list_folder(folder, word=True, any_name=format is not None, ignore=[other])
+        transcripts: dict[str, Speech] = {}
+        for path in listing.transcripts:
             try:
-                transcripts[path.as_posix()] = read_transcript(folder / path, encoding, format, reference)
+                transcript = read_transcript(folder / path, encoding, format, reference)
+                transcripts[path.as_posix()] = Speech(transcript) if transcript.has_cues else transcript
             except (InputError, OSError) as error:
                 found.problems.append(f"Not read: {error}")
         if listing.others:

@@ -1,6 +1,7 @@
 """The transcripts under a folder."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,10 +25,11 @@ def _raise(error: OSError) -> None:
     raise error
 
 
-def list_folder(folder: Path, *, word: bool = False, any_name: bool = False, outside: Path | None = None) -> Listing:
-    """Look in subfolders too, but not in `outside`, nor at hidden files and those that Office and macOS leave."""
+def list_folder(folder: Path, *, word: bool = False, any_name: bool = False, ignore: Iterable[Path] = ()) -> Listing:
+    """Look in subfolders too, but not at `ignore`, hidden files, or those that Office and macOS leave behind."""
     listing = Listing([], [])
-    seen = {outside.resolve()} if outside else set()
+    ignored = {path.resolve() for path in ignore}
+    ignored_names, seen = {path.name for path in ignored}, ignored.copy()
     for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
         seen.add(Path(parent).resolve())
         folders[:] = sorted(
@@ -36,6 +38,8 @@ def list_folder(folder: Path, *, word: bool = False, any_name: bool = False, out
             if not name.startswith((".", "__MACOSX")) and Path(parent, name).resolve() not in seen
         )
         for name in sorted(names):
+            if name in ignored_names and Path(parent, name).resolve() in ignored:
+                continue
             if not name.startswith((".", "~$")) and name not in ("Thumbs.db", "desktop.ini"):
                 path = Path(parent, name).relative_to(folder)
                 wanted = is_transcript_name(path, word=word) or (any_name and not path.suffix)

@@ -8,7 +8,7 @@ from math import prod
 from rapidfuzz.distance import Levenshtein
 
 from smt_postedit.corpora.formats.lines import KaldiText, PlainText, Trn
-from smt_postedit.corpora.transcript import Transcript
+from smt_postedit.corpora.transcript import Speech
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair, Passage
 from smt_postedit.text.tokens import words
@@ -18,7 +18,7 @@ _OPTIONAL = re.compile(r"(?<!\S)\(([^\s(){}/]+)\)(?!\S)")
 _ALL_PATHS = 512
 
 
-def join_utterances(raw: Transcript, corrected: Transcript) -> list[Pair]:
+def join_utterances(raw: Speech, corrected: Speech) -> list[Pair]:
     """A pair for each utterance. An alternation in a trn reference becomes the choice that is nearest the raw text."""
     if _share_first_words(raw, corrected):
         raw, corrected = (KaldiText("\n".join(p.text for p in side.passages), side.name) for side in (raw, corrected))
@@ -33,7 +33,7 @@ def join_utterances(raw: Transcript, corrected: Transcript) -> list[Pair]:
     ]
 
 
-def _share_first_words(*sides: Transcript) -> bool:
+def _share_first_words(*sides: Speech) -> bool:
     """Ids such as 1 or u2 are too short to know in one file, but not when two start their lines with the same set."""
     if not all(
         type(side) is PlainText and side.passages and re.match(r"\S*\d", side.passages[0].text) for side in sides
@@ -44,7 +44,7 @@ def _share_first_words(*sides: Transcript) -> bool:
     return numbered and len(set(ours)) == len(ours) > 2 and sorted(ours) == sorted(theirs)
 
 
-def _utterances(transcript: Transcript) -> list[tuple[str, Passage]]:
+def _utterances(transcript: Speech) -> list[tuple[str, Passage]]:
     if not transcript.ids:
         return [("", passage) for passage in transcript.passages]
     grouped: dict[str, list[Passage]] = {}
@@ -70,7 +70,7 @@ Utterances = list[tuple[str, Passage]]
 Joined = list[tuple[str, Passage, Passage]]
 
 
-def _by_id(raw: Transcript, corrected: Transcript, ours: Utterances, theirs: Utterances) -> Joined:
+def _by_id(raw: Speech, corrected: Speech, ours: Utterances, theirs: Utterances) -> Joined:
     heard, meant = dict(ours), dict(theirs)
     spellings = {id_.casefold(): id_ for id_ in heard}
     if len(spellings) == len(heard) and len(set(map(str.casefold, meant))) == len(meant):  # sclite ignores case
@@ -84,7 +84,7 @@ def _by_id(raw: Transcript, corrected: Transcript, ours: Utterances, theirs: Utt
     return [(id_, heard.get(id_, Passage("")), meant.get(id_, Passage(""))) for id_ in heard | meant]
 
 
-def _by_line(raw: Transcript, corrected: Transcript, ours: Utterances, theirs: Utterances) -> Joined:
+def _by_line(raw: Speech, corrected: Speech, ours: Utterances, theirs: Utterances) -> Joined:
     shared = min(len(ours), len(theirs))
     if any(passage.text.strip() for _, passage in ours[shared:] + theirs[shared:]):
         raise InputError(

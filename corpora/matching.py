@@ -77,7 +77,7 @@ def _longest_rising(points: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     for _, value in points:
         heights.append(height := bisect_left(tops, value))
         tops[height : height + 1] = [value]
-    chosen = []
+    chosen: list[tuple[int, int]] = []
     for point, height in zip(reversed(points), reversed(heights), strict=True):
         if height == len(tops) - len(chosen) - 1:
             chosen.append(point)

@@ -30,7 +30,7 @@ def read_nbest(path: Path | str, encoding: str | None = None) -> list[NBest]:
     if path.is_dir():
         return _espnet_folder(path, encoding)
     text = read_text(path, encoding)
-    if not text.lstrip().startswith(("{", "[", "`", "/" * 2)):
+    if not text.lstrip().startswith(("{", "[", "`", "//")):
         return _kaldi(text, path, encoding)
     return [entry for line, record in json_records(text, str(path)) for entry in _entries(record, f"{path}:{line}")]
 
@@ -81,7 +81,7 @@ def _ranked(found: dict[str, list[tuple[int, str, float | None]]], path: Path) -
 
 
 def _kaldi(text: str, path: Path, encoding: str | None) -> list[NBest]:
-    costs = [found for name in ("ac_cost", "lm_cost") if (found := _scores_beside(path, name, encoding))]
+    costs = [cost for name in ("ac_cost", "lm_cost") if (cost := _scores_beside(path, name, encoding))]
     found: dict[str, list[tuple[int, str, float | None]]] = defaultdict(list)
     lines = KaldiText(text, str(path))
     for line, (key, passage) in enumerate(zip(lines.ids, lines.passages, strict=True), 1):

@@ -54,7 +54,7 @@ def read_pairs(path: Path | str, encoding: str | None = None) -> list[Pair]:
 
 
 def _one_line(text: str) -> str:
-    return text if text.isprintable() else re.sub(r"\s*[\t\r\n]\s*", " ", text)
+    return text if text.isprintable() else re.sub(r"[\t\r\n]+", " ", text)
 
 
 def _confidences(raw: str, cell: str, table: Table, row: int) -> tuple[tuple[int, int, float], ...]:

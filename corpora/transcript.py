@@ -43,7 +43,7 @@ class Rewritten(NamedTuple):
     refused: frozenset[tuple[int, Edit]] = frozenset()
 
 
-class Transcript(ABC):
+class Speech:
     """The spoken text of a file. `ids` has one entry for each passage, or none if the format has no ids."""
 
     name: str
@@ -55,6 +55,23 @@ class Transcript(ABC):
     """Whether the file cuts running speech into cues, as opposed to holding one utterance a line."""
     omits_silence = False
     """Whether an utterance with no words has no entry, so that its id is missing."""
+
+    def __init__(self, transcript: "Speech") -> None:
+        """A copy that lets go of the file's source, which in JSON is many times larger."""
+        self.name, self.passages, self.ids = transcript.name, transcript.passages, transcript.ids
+        self.seconds, self.has_cues, self.omits_silence = (
+            transcript.seconds,
+            transcript.has_cues,
+            transcript.omits_silence,
+        )
+        self._cues = transcript.cues()
+
+    def cues(self) -> list[Cue]:
+        return self._cues
+
+
+class Transcript(Speech, ABC):
+    """Speech that can be written back into its file."""
 
     @abstractmethod
     def cues(self) -> list[Cue]: ...

@@ -21,7 +21,7 @@ _FIELD = re.compile(r"(\S+)")
 
 
 class _Row(NamedTuple):
-    index: int
+    line: int
     fields: list[str]
 
     @property
@@ -75,7 +75,7 @@ class Ctm(TrackedTranscript):
         for layer, changed in changes.items():
             assert not isinstance(changed, TextChanges)
             for host, words in changed.items():
-                position = 2 * layer.slots[host].home.index
+                position = 2 * layer.slots[host].home.line
                 end = "".join(parts[position + 1 : position + 2])
                 parts[position] = (end or newline).join(_line(parts[position], layer, host, word) for word in words)
                 if end and not words:

@@ -19,6 +19,8 @@ class Cell(NamedTuple):
 
 Line = list[Cell]
 
+_TAIL = 50  # cells, enough to hold a line's last letter
+
 
 class Markup(NamedTuple):
     """A format's tags, the codes that show as a character, and how new text is escaped."""
@@ -92,7 +94,7 @@ def rewrapped(lines: Sequence[Line], limit: int) -> list[Line]:
     """The same text in the fewest lines that fit, and as even as they can be."""
     cells: Line = []
     for line in map(_stripped, lines):
-        gap = separator(shown_text(cells), shown_text(line))
+        gap = separator(shown_text(cells[-_TAIL:]), shown_text(line))
         cells += [Cell(gap, gap), *line] if gap else line
     places = [index for index, cell in enumerate(cells) if cell.shown]
     text = shown_text(cells)

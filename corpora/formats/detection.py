@@ -27,14 +27,14 @@ _ALIASES = {"txt": "text", "plain": "text", "kaldi": "kaldi-text", "webvtt": "vt
 _BY_SUFFIX = {".srt": "srt", ".vtt": "vtt", ".webvtt": "vtt", ".ctm": "ctm", ".trn": "trn"} | dict.fromkeys(
     (".json", ".jsonl", ".ndjson"), "json"
 )
-_TEXT_SUFFIXES = (".txt", ".text", ".hyp", ".ref", ".md", ".lab")
+_TEXT_SUFFIXES = (".txt", ".text", ".hyp", ".ref", ".lab")
 # Read as plain text, these would have their mark-up and times corrected.
 _OTHER_FORMATS = re.compile(
     r"\.(?:ass|ssa|sub|sbv|scc|stl|ttml|dfxp|itt|smi|lrc|stm|rttm|textgrid|eaf|xml|html?|rtf|pdf|odt|doc|[ct]sv|gz|zip)"
 )
 HEAD_CHARACTERS = 1 << 16
 
-_SUBTITLE = re.compile(r"\s*(?:\d+[ \t]*[\r\n]+)?[ \t]*(?:\d+:)?\d+:\d+(?:[.,]\d+)?[ \t]*-->")
+_SUBTITLE = re.compile(r"\s*+(?:\d++[ \t]*[\r\n]+)?[ \t]*(?:\d+:)?\d+:\d+(?:[.,]\d+)?[ \t]*-->")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _CTM_LINE = re.compile(r"\s*\S+\s+\S{1,8}\s+(?:(?:\d*\.\d+|\d+)\s+(?:\d*\.\d+|\d+)|\*\s+\*)\s+\S+(?:\s+\S+){0,3}\s*")
 _UTTERANCE_ID = re.compile(r"(?=\S*[\d_])(?=\S*[A-Za-z_-])[\w./#@+:-]{3,}\w", re.ASCII)
@@ -42,9 +42,11 @@ _UNDECIDED = re.compile(r"\s*(?:\d+|\[?\s*\{?|;;.*)\s*")
 
 
 def is_transcript_name(path: PurePath, *, word: bool = False) -> bool:
-    """Whether a file in a folder is to be read. `word` takes in Word files, which are read but not written."""
+    """Whether to read a file in a folder. `word` takes in Word and Markdown files, which serve only for learning."""
     suffix = path.suffix.lower()
-    return suffix in _BY_SUFFIX or suffix in _TEXT_SUFFIXES or path.name == "text" or (word and suffix == ".docx")
+    return (
+        suffix in _BY_SUFFIX or suffix in _TEXT_SUFFIXES or path.name == "text" or (word and suffix in (".docx", ".md"))
+    )
 
 
 def needs_more(head: str) -> bool:
@@ -81,14 +83,17 @@ def _line_format(lines: list[str], path: PurePath) -> str:
         return "ctm"
     if lines and all(TRN_ID.match(line, max(line.rfind("("), 0)) for line in lines):
         ids = {line[line.rfind("(") + 1 :].split()[0].rstrip(")") for line in lines}
-        if len(ids) == len(lines) and all(re.search(r"\d", id_) and not id_.isdigit() for id_ in ids):
+        if _are_ids(ids, len(lines)):
             return "trn"
-    if lines and all(_UTTERANCE_ID.fullmatch(line.split(None, 1)[0]) for line in lines):
-        ids = {line.split(None, 1)[0] for line in lines}
-        if len(ids) > len(lines) // 2 and (len(ids) > 1 or sum(map(str.isdigit, min(ids))) >= 5):
-            return "kaldi-text"
-    firsts = [line.split(None, 1)[0] for line in lines] if path.name == "text" else []
-    return "kaldi-text" if firsts and all(re.search(r"[\d_]", first) for first in firsts) else "text"
+    firsts = {line.split(None, 1)[0] for line in lines}
+    named = path.name == "text" and firsts and all(re.search(r"[\d_]", first) for first in firsts)
+    return "kaldi-text" if named or _are_ids(firsts, len(lines)) else "text"
+
+
+def _are_ids(distinct: set[str], lines: int) -> bool:
+    """One line alone must have an id that no word resembles."""
+    alike = len(distinct) > lines // 2 and all(map(_UTTERANCE_ID.fullmatch, distinct))
+    return alike and (len(distinct) > 1 or re.search(r"[-_]0\d|\d{5}", min(distinct)) is not None)
 
 
 def parse_text(text: str, name: str, format: str, first_line: int = 1) -> Transcript:

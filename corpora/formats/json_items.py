@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from smt_postedit.corpora.formats.json_dialects import CHANNELS, CLOCKS, CONFIDENCES, SPEAKERS, Clock, Stored
-from smt_postedit.corpora.formats.json_paths import JsonPath, find_all, find_first, keys_of, lineage
+from smt_postedit.corpora.formats.json_paths import JsonPath, find_all, find_first, finder, keys_of, lineage
 from smt_postedit.corpora.formats.layers import Layer, Slot
 from smt_postedit.corpora.formats.times import MILLISECONDS, SECONDS, in_seconds
 from smt_postedit.corpora.formats.tracks import WordLayer
@@ -42,20 +42,28 @@ def clocks_of(node: Any) -> list[Clock]:
     return _clocks(tuple(keys_of(node)))
 
 
-def _times(node: Any, unit: Decimal) -> tuple[float | None, float | None]:
-    for clock in clocks_of(node):
-        begins = in_seconds(find_first(node, (clock.start,))[1], clock.unit or unit)
-        ends = in_seconds(find_first(node, (clock.end,))[1], clock.unit or unit)
-        if begins is not None:
-            return begins, ends + begins if clock.lasts and ends is not None else ends
-        if ends is not None and not clock.lasts:
-            return 0.0, ends
-    return None, None
+class _Shape:
+    """Where the items that have one set of keys keep what is read. Nearly all of a list's items share one."""
+
+    def __init__(self, node: Any, stored: Stored) -> None:
+        self.keys = keys_of(node)
+        self.text, self.speaker, self.channel, self.confidence = (
+            finder(self.keys, names) for names in (stored.texts, SPEAKERS, CHANNELS, CONFIDENCES)
+        )
+        self._clocks = [(c, finder(self.keys, (c.start,)), finder(self.keys, (c.end,))) for c in clocks_of(node)]
+
+    def times(self, node: Any, unit: Decimal) -> tuple[float | None, float | None]:
+        for clock, start, end in self._clocks:
+            begins, ends = in_seconds(start(node)[1], clock.unit or unit), in_seconds(end(node)[1], clock.unit or unit)
+            if begins is not None:
+                return begins, ends + begins if clock.lasts and ends is not None else ends
+            if ends is not None and not clock.lasts:
+                return 0.0, ends
+        return None, None
 
 
-def _label(node: Any, names: tuple[str, ...]) -> str | None:
-    value = find_first(node, names)[1]
-    return None if value is None or isinstance(value, dict | list) else str(value)
+def _label(found: tuple[JsonPath, Any]) -> str | None:
+    return None if (value := found[1]) is None or isinstance(value, (dict, list)) else str(value)
 
 
 def _clean(text: str) -> str:
@@ -65,10 +73,18 @@ def _clean(text: str) -> str:
 
 def _unit(nodes: list[Any], stored: Stored) -> Decimal:
     """Plain "start" and "end" are in seconds, unless they are whole numbers that are far too large for the words."""
-    spans = [[find_first(node, keys)[1] for keys in (("start",), ("end",), stored.texts)] for node in nodes]
-    timed = [(end - start, len(str(text).split())) for start, end, text in spans if type(start) is type(end) is int]
-    lasting, spoken = sum(time for time, _ in timed), sum(count for _, count in timed)
-    return MILLISECONDS if len(timed) == len(spans) and lasting > _LONGEST_WORD * spoken else SECONDS
+    spans = [[as_number(find_first(node, (key,))[1]) for key in ("start", "end")] for node in nodes]
+    whole = [
+        end - start for start, end in spans if start is not None and end is not None and not (start % 1 or end % 1)
+    ]
+    spoken = sum(len(str(find_first(node, stored.texts)[1]).split()) for node in nodes)
+    return MILLISECONDS if len(whole) == len(spans) and sum(whole) > _LONGEST_WORD * spoken else SECONDS
+
+
+def is_spaced(slots: Sequence[Slot]) -> bool:
+    """Whisper's words start with their space, so one that does not is the rest of a word."""
+    share = sum(bool(slot.home.lead) for slot in slots) / len(slots)
+    return share >= (0.25 if slots[0].home.lead else 0.5)
 
 
 def read_layers(root: Any, path: JsonPath, stored: Stored, line: int) -> list[Layer]:
@@ -77,8 +93,7 @@ def read_layers(root: Any, path: JsonPath, stored: Stored, line: int) -> list[La
         return []
     if not stored.words:
         return [Layer(slots, lexical=stored.lexical)]
-    # Whisper's words start with their space, so one that does not is the rest of a word.
-    spaced = any(slot.home.lead for slot in slots)
+    spaced = is_spaced(slots)
     for before, slot in pairwise(slots):
         slot.glued = not slot.home.lead and slot.cue == before.cue if spaced else is_mark(slot.text)
     passes = _passes(slots) if stored.restarts else [slots]
@@ -106,27 +121,32 @@ def _slots(root: Any, origin: JsonPath, found: list[tuple[JsonPath, Any]], store
     """An item without a speaker or a channel has that of the objects around it."""
     parent: JsonPath | None = None
     outer_speaker = outer_channel = None
+    shape = _Shape(found[0][1], stored)
     unit = _unit([node for _, node in found[:10]], stored)
     for path, node in found:
         if path[:-1] != parent:
             parent = path[:-1]
             around = [value for value in lineage(root, parent) if isinstance(value, dict)][::-1] if path else []
-            outer_speaker = next(filter(None, (_label(value, SPEAKERS) for value in around)), None)
-            outer_channel = next(filter(None, (_label(value, CHANNELS) for value in around)), None)
+            outer_speaker = next(filter(None, (_label(find_first(value, SPEAKERS)) for value in around)), None)
+            outer_channel = next(filter(None, (_label(find_first(value, CHANNELS)) for value in around)), None)
             if "channels" in parent and isinstance(position := path[parent.index("channels") + 1], int):
                 outer_channel = outer_channel or str(position)
-        field, source = find_first(node, stored.texts)
-        if not isinstance(source, str) or not (text := _clean(source).strip()):
+        if keys_of(node) is not shape.keys:
+            shape = _Shape(node, stored)
+        field, source = shape.text(node)
+        if not isinstance(source, str) or not (text := (cleaned := _clean(source)).strip()):
             continue
-        if stored.words and _SPECIAL_TOKEN.fullmatch(text):
+        if stored.words and text[0] in "[<" and _SPECIAL_TOKEN.fullmatch(text):
             continue
-        item = Item((*origin, *path), node, field, source[: len(source) - len(_clean(source).lstrip())], stored, unit)
-        channel = _label(node, CHANNELS) or outer_channel or (str(path[-1]) if path[-2:-1] == ("channels",) else None)
-        speaker = _label(node, SPEAKERS) or outer_speaker
+        item = Item((*origin, *path), node, field, source[: len(source) - len(cleaned.lstrip())], stored, unit)
+        channel = (
+            _label(shape.channel(node)) or outer_channel or (str(path[-1]) if path[-2:-1] == ("channels",) else None)
+        )
+        speaker = _label(shape.speaker(node)) or outer_speaker
         cue = item.path[:-1] if stored.words else item.path if stored.cues else None
-        slot = Slot(text, item, cue, (channel, speaker) if channel or speaker else None, line, *_times(node, unit))
+        slot = Slot(text, item, cue, (channel, speaker) if channel or speaker else None, line, *shape.times(node, unit))
         if stored.words and not is_mark(text):
-            slot.confidence = as_number(find_first(node, CONFIDENCES)[1])
+            slot.confidence = as_number(shape.confidence(node)[1])
         if stored.others and len(others := find_all(node, stored.others)) > 1:
             slot.alternatives = [_clean(other).strip() for _, other in others[1:] if isinstance(other, str)]
         slot.channel = channel

@@ -1,7 +1,7 @@
 """Finding values in parsed JSON. Keys match in any case, with or without underscores, as vendors' SDKs vary both."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 JsonPath = tuple[str | int, ...]
@@ -47,6 +47,15 @@ def find_first(node: Any, patterns: Sequence[str]) -> tuple[JsonPath, Any]:
                 if found[1] is not None:
                     return found
     return (), None
+
+
+def finder(keys: Mapping[str, str | int], patterns: Sequence[str]) -> Callable[[Any], tuple[JsonPath, Any]]:
+    """`find_first` for the objects that have these keys, several times faster."""
+    present = [pattern for pattern in patterns if pattern.partition(".")[0] in keys]
+    if len(present) == 1 and present[0] in keys:
+        path = (keys[present[0]],)
+        return lambda node: (path, node[path[0]])
+    return partial(find_first, patterns=present) if present else lambda node: ((), None)
 
 
 def lineage(node: Any, path: JsonPath) -> Iterator[Any]:

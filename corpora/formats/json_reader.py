@@ -39,7 +39,9 @@ class JsonTranscript(TrackedTranscript):
     _dialects = (NEMO_PREDICTIONS, *DIALECTS)
 
     def __init__(self, text: str, name: str, first_line: int = 1) -> None:
-        self._starts, values, lines = [], [], []
+        self._starts: list[int] = []
+        values: list[Any] = []
+        lines: list[int] = []
         for start, value in json_values(text, name):
             counted = self._starts[-1] if self._starts else 0
             lines.append((lines[-1] if lines else first_line) + line_number(text[counted:start], start - counted) - 1)

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from smt_postedit.corpora.formats.json_dialects import CONFIDENCES, SPEAKERS, Clock, Echo
-from smt_postedit.corpora.formats.json_items import Item, clocks_of
+from smt_postedit.corpora.formats.json_items import Item, clocks_of, is_spaced
 from smt_postedit.corpora.formats.json_paths import JsonPath, find_all, find_first, keys_of
 from smt_postedit.corpora.formats.json_splicing import Copies, InString, Patch, Value
 from smt_postedit.corpora.formats.layers import Layer, Splice
@@ -20,7 +20,7 @@ Members = Iterator[tuple[JsonPath, Value | InString]]
 
 def word_patches(layer: Layer, changed: Mapping[int, Sequence[NewWord]]) -> dict[int, list[Patch]]:
     """For each changed slot, what to change in a copy of its object to get each new word."""
-    spaced = any(slot.home.lead for slot in layer.slots)
+    spaced = is_spaced(layer.slots)
     # AWS numbers its items, and a split word needs new numbers. Whisper's ids are those of its vocabulary, and stay.
     ids = [] if spaced else [id_ for slot in layer.slots if type(id_ := find_first(slot.home.node, ("id",))[1]) is int]
     fresh = count(max(ids, default=0) + 1)

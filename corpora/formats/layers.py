@@ -59,7 +59,7 @@ class Cluster(NamedTuple):
 
 def spliced(text: str, splices: Iterable[Splice], start: int, end: int) -> str:
     """What text[start:end] becomes."""
-    parts = []
+    parts: list[str] = []
     for splice in splices:
         parts += text[start : splice.start], splice.new
         start = splice.end

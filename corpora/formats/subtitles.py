@@ -19,7 +19,7 @@ _TIMING = re.compile(r"\s*(-?\d+:[\d:.,]+)\s*--?>\s*(-?\d+:[\d:.,]+)")
 _BROKEN_TIMING = re.compile(r"\s*\d+:\S*\s*-->|.{0,30}-->\s*\d+:\d\d")
 _DASH = re.compile(r"\s*(?:>>+|[-–—‐](?![-\d]))\s*")
 _LABEL = re.compile(r"\s*([\[(]?[^\W\d_][^:.!?,]{0,39}(?:\. ?\w[^:.!?,]{0,30})?)[:：](?:\s+|$)")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _INNER_TURN = re.compile(r"(?<=[.!?] )[-–—] |(?<= )>> ")
 _INLINE_TIME = re.compile(r"<\d+:\d\d")
 
@@ -118,7 +118,7 @@ class Srt(TrackedTranscript):
         """Each voice tag's name, with the number of characters shown before it."""
         pieces = _VOICE.split(line)
         offsets = accumulate(len(self._markup.shown(piece)) for piece in pieces[:-1:2])
-        return list(zip(offsets, pieces[1::2], strict=True))
+        return list(zip(offsets, (" ".join(name.split()) for name in pieces[1::2]), strict=True))
 
     def _write(self, changes: Changes, layout: Layout) -> str:
         ((layer, changed),) = changes.items()

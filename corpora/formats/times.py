@@ -30,10 +30,13 @@ def read_time(value: Any, unit: Decimal = SECONDS) -> Decimal | None:
 
 
 def in_seconds(value: Any, unit: Decimal = SECONDS) -> float | None:
-    if type(value) in (int, float) and abs(value) < 1e18:
-        return value * float(unit)
-    time = None if value is None else read_time(value, unit)
-    return None if time is None else float(time)
+    """`read_time` as a float, with a short cut for plain numbers."""
+    try:
+        count = float(value)
+    except (TypeError, ValueError, OverflowError):
+        time = None if value is None else read_time(value, unit)
+        return None if time is None else float(time)
+    return (count if unit is SECONDS else count * float(unit)) if abs(count) < 1e18 else None
 
 
 def write_time(time: Decimal, like: Any, unit: Decimal = SECONDS) -> Any:
@@ -42,8 +45,7 @@ def write_time(time: Decimal, like: Any, unit: Decimal = SECONDS) -> Any:
     if not isinstance(like, str):
         count = time / unit
         return int(count) if isinstance(like, int) and count == int(count) else float(count)
-    minutes, seconds = divmod(time, 60)
-    hours, minutes = divmod(int(minutes), 60)
+    (hours, minutes), seconds = divmod(int(time // 60), 60), time % 60
     if like.startswith("PT"):
         return "PT" + (f"{hours}H" if hours else "") + (f"{minutes}M" if minutes else "") + f"{seconds.normalize():f}S"
     if ":" in like:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from smt_postedit.corpora.formats.copies import Bridge
@@ -45,12 +46,13 @@ class Track:
 
     def _located(self, attribute: str) -> Located:
         """The slots of the finest layer that knows about speakers, times or confidences."""
-        counts = [sum(getattr(slot, attribute) is not None for slot in layer.slots) for layer in self.layers]
+        read = attrgetter(attribute)
+        counts = [len(layer.slots) - list(map(read, layer.slots)).count(None) for layer in self.layers]
         if not max(counts):
             return []
         layer = self.layers[counts.index(max(counts))]
-        spans = ((start, end, layer.slots[index]) for start, end, index in self._bridge(layer).slot_spans())
-        return [located for located in spans if getattr(located[2], attribute) is not None]
+        spans = self._bridge(layer).slot_spans()
+        return [(start, end, slot) for start, end, index in spans if read(slot := layer.slots[index]) is not None]
 
     def spans(self) -> list[tuple[int, int]]:
         """The span of each passage in the main text."""

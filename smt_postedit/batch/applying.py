@@ -34,8 +34,8 @@ def rows_by_file(rows: Iterable[PlacedRow], names: Sequence[str]) -> tuple[dict[
     for file in sorted(grouped, key=len, reverse=True):
         same_base = by_base[PurePosixPath(file).name]
         fitting = [name for name in same_base if f"/{file}".endswith(f"/{name}") or f"/{name}".endswith(f"/{file}")]
-        name = file if file in same_base else max(fitting, key=len, default=None)
-        if name is None or name in found or (name != file and name in grouped):
+        name = file if file in same_base else max(fitting, key=len, default="")
+        if not name or name in found or (name != file and name in grouped):
             rest += grouped[file]
         else:
             found[name] = grouped[file]
@@ -51,7 +51,13 @@ class Applier:
     max_line_length: int | None = None
 
     def apply_to_path(
-        self, source: Path, rows: Sequence[PlacedRow], output: Path | None, *, in_place: bool = False
+        self,
+        source: Path,
+        rows: Sequence[PlacedRow],
+        output: Path | None,
+        *,
+        in_place: bool = False,
+        ignore: Sequence[Path] = (),
     ) -> tuple[int, list[str]]:
         """Apply rows to a file or a folder. Returns the number of edits made, and a message for each refusal."""
         target = target_of(source, output, in_place)
@@ -62,10 +68,13 @@ class Applier:
             if own is None:
                 raise InputError(f"The table has no kept row for {source}. Name the folder that it was written for.")
             result = self.apply(read_bytes(source), display_name(source), own)
-            return sum(part.count for part in write_parts([result], target)), list(result.notes)
+            return sum(part.made for part in write_parts([result], target)), list(result.notes)
         if target is None:
             raise InputError(f"{source} is a folder. Name an output folder with -o, or add --in-place.")
-        names = [path.as_posix() for path in plan_folder(source, target, in_place, self.format is not None).transcripts]
+        names = [
+            path.as_posix()
+            for path in plan_folder(source, target, in_place, self.format is not None, ignore).transcripts
+        ]
         by_file, rest = rows_by_file(rows, names)
         made, refusals = 0, [f"{place}: refused, since {source} has no file {row.file!r}." for place, row in rest]
         for name in names:
@@ -75,7 +84,7 @@ class Applier:
                 refusals.append(str(error))
                 continue
             write_changed(target / name, result.data)
-            made += result.count
+            made += result.made
             refusals += result.notes
         return made, refusals
 

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import smt_postedit
 from smt_postedit.batch.job import Job
@@ -30,7 +30,7 @@ class _JobPlugin(distributed.WorkerPlugin):
 
 
 def _run_on_worker(plugin: str, task: Task) -> Outcomes:
-    return run_task(distributed.get_worker().plugins[plugin].job, task)
+    return run_task(cast(_JobPlugin, distributed.get_worker().plugins[plugin]).job, task)
 
 
 @contextmanager

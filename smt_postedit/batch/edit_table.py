@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import cast
 
 from smt_postedit.batch.edit_rows import EditRow
+from smt_postedit.corpora.decoding import companion_encoding
 from smt_postedit.corpora.json_values import as_number
 from smt_postedit.corpora.spreadsheets import is_guarded, unguard
 from smt_postedit.corpora.tables import Table, read_table
@@ -37,7 +38,7 @@ _NOT_KEPT = {"", "no", "n", "0", "false", "-", "☐", "nein", "non", "falsch", "
 
 def read_kept_edits(path: Path | str, encoding: str | None = None) -> list[tuple[str, EditRow]]:
     """The rows that are marked to be kept, each with its place in the table."""
-    table = read_table(path, _COLUMNS, _REQUIRED, encoding, quoted=True)
+    table = read_table(path, _COLUMNS, _REQUIRED, companion_encoding(path, encoding), quoted=True)
     plain = unguard if is_guarded(path) else str
     columns = {name: list(map(plain, table.column(name, strip=False))) for name in _COLUMNS}
     rows = []

@@ -1,6 +1,6 @@
 """Correcting every transcript under a folder. A bad file is reported, and the rest carry on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
@@ -38,13 +38,13 @@ class FolderResult(NamedTuple):
         yield from [self.listing.skipped] if self.listing.others else []
         resumed = f" ({len(self.resumed):,} in an earlier run)" if self.resumed else ""
         failed = f" Failed: {len(self.failures):,}; run the command again to retry them." if self.failures else ""
-        edits = sum(result.count for result in self.results.values())
+        edits = sum(result.made for result in self.results.values())
         yield f"Files done: {len(self.results):,}{resumed}. Edits: {edits:,}.{failed}"
 
 
-def plan_folder(source: Path, target: Path | None, in_place: bool, any_name: bool) -> Listing:
+def plan_folder(source: Path, target: Path | None, in_place: bool, any_name: bool, ignore: Sequence[Path]) -> Listing:
     """The transcripts to read, once it is certain that writing them to `target` replaces none."""
-    listing = list_folder(source, any_name=any_name, outside=None if in_place else target)
+    listing = list_folder(source, any_name=any_name, ignore=[*ignore, target] if target and not in_place else ignore)
     if not listing.transcripts:
         raise InputError(f"{source}: found no transcripts (.txt, .srt, .vtt, .json, .jsonl, .ctm or .trn) under it.")
     if target and target.exists() and not target.is_dir():
@@ -65,16 +65,18 @@ def correct_folder(
     jobs: int | None = 1,
     scheduler: str | None = None,
     run: str | None = None,
+    ignore: Sequence[Path] = (),
     progress: Progress = no_progress,
 ) -> FolderResult:
     """Write each corrected transcript to the same path under `target`, or nowhere if that is None.
 
     `jobs` is the number of processes, or None for as many as help. `scheduler` is a Dask scheduler's address.
     A run that was stopped, or had failures, resumes when it is given the same `run` name again.
+    `ignore` names files and folders under `source` that are no transcripts, such as a term list.
     """
     source = Path(source)
     output = target_of(source, Path(target) if target else None, in_place)
-    listing = plan_folder(source, output, in_place, job.format is not None)
+    listing = plan_folder(source, output, in_place, job.format is not None, ignore)
     state = FolderResult({}, {}, [], listing)
     journal = Journal(output, run) if output and run else None
 

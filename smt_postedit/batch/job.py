@@ -31,7 +31,7 @@ class Result(NamedTuple):
     """
 
     data: bytes
-    count: int = 0
+    made: int = 0
     notes: Sequence[str] = ()
     rows: Sequence[EditRow] = ()
     passages: Sequence[tuple[str, str, Sequence[Edit], Sequence[Edit]]] = ()
@@ -58,7 +58,7 @@ class Job:
             return Result(data)
         transcript = parse_text(text, name, detect_format(text, name, self.format))
         result = self.correct_transcript(transcript, self.document(), encoding)
-        return result._replace(data=encoding.mark + result.data if result.count and not self.policy.suggest else data)
+        return result._replace(data=encoding.mark + result.data if result.made and not self.policy.suggest else data)
 
     def document(self) -> Document:
         return self.editor.document(self.policy, self.threads)

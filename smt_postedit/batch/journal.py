@@ -41,11 +41,11 @@ class Journal:
             return None
         if digest(target.read_bytes()) != entry["output"]:
             return None
-        return Result(b"", entry["count"], entry["notes"], [EditRow(*row) for row in entry["rows"]])
+        return Result(b"", entry["made"], entry["notes"], [EditRow(*row) for row in entry["rows"]])
 
     def record(self, name: str, data: bytes, result: Result) -> None:
         entry: dict[str, Any] = {"run": self._run, "file": name, "input": digest(data), "output": digest(result.data)}
-        entry |= {"count": result.count, "notes": result.notes, "rows": result.rows}
+        entry |= {"made": result.made, "notes": result.notes, "rows": result.rows}
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with self._path.open("a", encoding="ascii") as file:
             file.write("\n" + json.dumps(entry))

@@ -30,7 +30,9 @@ def apply(
     """
     refuse_overwriting([output], [edits])
     applier = Applier(format, encoding, max_line_length)
-    made, refusals = applier.apply_to_path(source, read_kept_edits(edits, encoding), output, in_place=in_place)
+    made, refusals = applier.apply_to_path(
+        source, read_kept_edits(edits, encoding), output, in_place=in_place, ignore=[edits]
+    )
     for refusal in refusals:
         tell(refusal)
     tell(f"Edits made: {made:,}." + (f" Refused: {len(refusals):,}." if refusals else ""))

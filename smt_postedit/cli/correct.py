@@ -12,6 +12,7 @@ from smt_postedit.batch.job import Job, Result, core_count
 from smt_postedit.cli import inputs
 from smt_postedit.cli.console import emit, new_app, progress_bars, tell
 from smt_postedit.corpora.decoding import display_name
+from smt_postedit.corpora.formats.detection import is_transcript_name
 from smt_postedit.corpora.transcript import Layout
 from smt_postedit.editor.editor import Editor
 from smt_postedit.editor.policy import Policy
@@ -82,8 +83,7 @@ def correct(
         lists = NBestLists(nbest, encoding)
     job = Job(editor, policy, format, encoding, layout, lists, bool(edits), bool(html), jobs or core_count())
     if source.is_dir():
-        made_from = [*([model / "manifest.json"] if model else []), *(terms or ())]
-        _correct_folder(job, source, target, in_place, edits, jobs, scheduler, made_from)
+        _correct_folder(job, source, target, in_place, edits, jobs, scheduler, [*filter(None, [model]), *(terms or ())])
         return
     parts = corrected_parts(job, source)
     parts = _telling(write_parts(parts, target) if target or not suggest else parts)
@@ -162,10 +162,21 @@ def _correct_folder(
     from smt_postedit.batch.folders import correct_folder
     from smt_postedit.batch.journal import fingerprint
 
-    run = fingerprint(made_from, job.editor.lang, job.policy, job.format, job.encoding, job.layout, job.rows)
+    if edits and edits.exists() and is_transcript_name(edits) and source.resolve() in edits.resolve().parents:
+        raise InputError(f"{edits} is in the input folder, and would be overwritten. Write the table elsewhere.")
+    files = [path / "manifest.json" if path.is_dir() else path for path in made_from]
+    run = fingerprint(files, job.editor.lang, job.policy, job.format, job.encoding, job.layout, job.rows)
     with progress_bars() as progress:
         done = correct_folder(
-            job, source, target, in_place=in_place, jobs=jobs, scheduler=scheduler, run=run, progress=progress
+            job,
+            source,
+            target,
+            in_place=in_place,
+            jobs=jobs,
+            scheduler=scheduler,
+            run=run,
+            ignore=made_from,
+            progress=progress,
         )
     _write_rows(done.rows, edits)
     for line in done.report():

@@ -1,12 +1,15 @@
 """The options that several commands share, and reading the pairs that they name."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from smt_postedit.cli.console import tell
+from smt_postedit.corpora.decoding import companion_encoding
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
 
@@ -54,7 +57,7 @@ def load_terms(paths: Sequence[Path] | None, encoding: str | None = None) -> "Te
         return ()
     from smt_postedit.terms.lists import read_terms
 
-    listed = read_terms(paths, encoding)
+    listed = reduce(add, (read_terms([path], companion_encoding(path, encoding)) for path in paths))
     for problem in listed.problems:
         tell(problem)
     return listed

@@ -67,6 +67,13 @@ def test_a_run_in_place_that_is_stopped_corrects_no_file_twice(postedit, monkeyp
     assert contents("in") == FIXED
 
 
+def test_a_term_list_in_the_folder_is_not_corrected(postedit):
+    make({"a.txt": "pier"}, ".")
+    terms = Path("terms.txt").read_text()
+    assert postedit("correct . --in-place --terms terms.txt")[0] == 0
+    assert contents(".") == {"a.txt": "peer", "terms.txt": terms}
+
+
 def test_an_output_inside_the_input_is_not_read(postedit):
     make(FILES)
     for _ in range(2):

@@ -81,6 +81,14 @@ def test_no_input_is_overwritten_unasked(postedit, options):
     assert "would be overwritten" in messages
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "cp1252"])
+def test_the_transcripts_encoding_does_not_garble_a_term_list(postedit, codec):
+    Path("in.txt").write_bytes("thé pier".encode("cp1252"))
+    Path("terms.txt").write_bytes("pier => café".encode(codec))
+    postedit("correct in.txt --terms terms.txt --encoding cp1252 --in-place")
+    assert Path("in.txt").read_bytes() == "thé café".encode("cp1252")
+
+
 def test_in_place(postedit):
     Path("in.txt").write_text("pier")
     assert postedit("correct in.txt --terms terms.txt --in-place") == (0, "", "")
