@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from random import Random
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import xxhash
 from rapidfuzz.distance import Levenshtein
@@ -19,6 +19,8 @@ Example = tuple[str, str]
 
 Confusions = dict[str, dict[str, float]]
 """The confusion matrix: confusions[meant][heard] is the weight of that error pattern."""
+
+Recipe = Literal["sim1", "sim2"]
 
 LONGEST_PATTERN = 3  # words, on either side
 
@@ -33,7 +35,7 @@ class Splits(NamedTuple):
     test: Confusions
 
 
-def split_patterns(confusions: Confusions, dev: float, test: float, seed: int) -> Splits:
+def split_patterns(confusions: Confusions, seed: int = 0, dev: float = 0.1, test: float = 0.4) -> Splits:
     """Deal the patterns out at random, in these shares. A pattern's lot depends on nothing but itself and the seed."""
     splits = Splits({}, {}, {})
     for meant, row in confusions.items():
@@ -42,6 +44,12 @@ def split_patterns(confusions: Confusions, dev: float, test: float, seed: int) -
             split = splits.test if lot < test else splits.dev if lot < test + dev else splits.train
             split.setdefault(meant, {})[heard] = weight
     return splits
+
+
+def patterns_for(confusions: Confusions, names: Iterable[str]) -> Confusions:
+    """The rows that are made of the names' words."""
+    used = {key for name in names for key in name.split()}
+    return {meant: row for meant, row in confusions.items() if used.issuperset(meant.split())}
 
 
 def count_patterns(errors: Iterable[Example]) -> Confusions:
@@ -56,6 +64,12 @@ class Simulator:
     def __init__(self, confusions: Confusions, seed: int = 0) -> None:
         self._rows = {meant: (list(row), list(accumulate(row.values()))) for meant, row in confusions.items() if row}
         self._random = Random(seed)
+
+    def examples(self, names: Sequence[str], recipe: Recipe, training: bool, wer: float = 0.1) -> list[Example]:
+        """As many as the paper takes: several for each name to train on, or one to test on."""
+        if recipe == "sim1":
+            return self.sim1(names, wer, 10 if training else 1)
+        return self.sim2(names, 5) if training else self.sim2_test(names)
 
     def sim1(self, names: Sequence[str], wer: float, draws: int) -> list[Example]:
         """The distinct results of several draws for each name, at a word error rate of about `wer` (0 to 1).

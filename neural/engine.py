@@ -27,6 +27,7 @@ from smt_postedit.text.tokens import is_opaque, join_words
 
 _LONGEST_WORD = 40  # characters
 _MOST_DEV = 5000  # windows
+_REASON = "rewritten by the Transformer"
 
 
 @dataclass(frozen=True)
@@ -102,13 +103,13 @@ class NeuralEngine:
         """The changes that pass the guards and are more likely right than wrong."""
         words = read_words([passage.text for passage in passages])
         spans, windows = self._windows(words)
-        changes = [
-            Change(
-                spans[window][0] + start, spans[window][0] + end, new, "neural", chance, "rewritten by the Transformer"
-            )
-            for (window, start, end, new), chance in self.guard.judge(self.rewriter, windows)
-            if chance >= least_confidence
-        ]
+        changes = []
+        for proposal, chance in self.guard.judge(self.rewriter, windows):
+            if chance >= least_confidence:
+                first = spans[proposal.window][0]
+                changes.append(
+                    Change(first + proposal.start, first + proposal.end, proposal.new, "neural", chance, _REASON)
+                )
         return write_changes(words, changes, self.spellings, self.rewriter.codec.lang)
 
     def propose(self, mentions: Sequence[str]) -> list[list[str]]:

@@ -58,10 +58,11 @@ def simulated_names(
 ) -> Data:
     """Names misheard in one word and in many, alone and within running text. Dev has error patterns of its own."""
     confusions = learn_confusions(pairs, names, vocabulary, seed, max(24, 3 * settings.draws), progress)
-    splits = split_patterns(confusions, 0.05, 0, seed)
+    splits = split_patterns(confusions, seed, dev=0.1, test=0)
     simulator, random = Simulator(splits.train, seed), Random(seed)
     train = simulator.sim2(names, -(-settings.draws // 2)) + simulator.sim1(names, _SIMULATED_WER, settings.draws)
-    dev = Simulator(splits.dev, seed).sim2_test(random.sample(names, min(len(names), _DEV_NAMES)))
+    dev = Simulator(splits.dev, seed).sim2(random.sample(names, min(len(names), _DEV_NAMES)), 5)
+    dev = random.sample(dev, min(len(dev), _DEV_NAMES))
     train += [(name, name) for name in names]
     if not settings.running_text or not vocabulary.words:
         return Data(train, dev)

@@ -1,8 +1,9 @@
 """Which of a rewrite's changes to trust. A Transformer can drop or invent text, and is sure of itself when it does."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,12 +15,12 @@ from smt_postedit.compiled.hashing import word_hashes
 from smt_postedit.compiled.jit import Array
 from smt_postedit.corpora.mishearing import phrase_sounds
 from smt_postedit.corpora.simulator import Example
-from smt_postedit.neural.rewriter import Rewriter
+from smt_postedit.neural.rewriter import Rewrite, Rewriter
 from smt_postedit.phonetics.distance import default_costs, distances
 from smt_postedit.retrieval.lexicon import lexicon
 from smt_postedit.text.kinds import risk_of
 
-_FURTHEST = 0.55  # by sound, for a change that no pair shows
+_FURTHEST = 0.5  # by sound, for a change that no pair shows, and for the rewrite that it is part of
 _MOST_PHONEMES_LOST = 8
 _MOST_WORDS_LOST = 3  # by a change that the pairs do show
 _PRIOR = {
@@ -28,6 +29,7 @@ _PRIOR = {
     "doubt in the whole rewrite": -1.0,
     "times seen in the pairs": 1.0,
     "distance by sound": -2.0,
+    "distance of the whole rewrite": -2.0,
     "commonness of the old words": -0.3,
     "changes a value, unit or negation": -2.0,
 }
@@ -35,15 +37,17 @@ _PRIOR_STRENGTH = 2.0
 
 
 class Proposal(NamedTuple):
-    """Write `new` in place of words [start, end) of one window."""
+    """Write `new` in place of `old`, from word `start` of a window. `undone` is its rewrite without this change."""
 
     window: int
     start: int
-    end: int
+    old: tuple[str, ...]
     new: tuple[str, ...]
+    undone: str
 
-    def applied_to(self, keys: list[str]) -> list[str]:
-        return [*keys[: self.start], *self.new, *keys[self.end :]]
+    @property
+    def end(self) -> int:
+        return self.start + len(self.old)
 
 
 @dataclass(frozen=True)
@@ -97,38 +101,47 @@ class Guard:
     def _propose(self, rewriter: Rewriter, windows: Sequence[str]) -> tuple[list[Proposal], Array]:
         """The changes that pass the guards, and their features in the order of `_PRIOR`."""
         lang = rewriter.codec.lang
-        proposals, olds, scores, undone = [], [], [], []
-        for number, (window, found) in enumerate(zip(windows, rewriter.search(windows), strict=True)):
-            keys, rewritten, growth = window.split(), (found[0].text if found else window).split(), 0
-            for start, end, new in differences(keys, rewritten):
-                proposals.append(Proposal(number, start, end, new))
-                olds.append(tuple(keys[start:end]))
-                scores.append(found[0].log_probability)
-                undoing = Proposal(number, start + growth, start + growth + len(new), olds[-1])
-                undone.append((window, " ".join(undoing.applied_to(rewritten))))
-                growth += len(new) - (end - start)
-        changes = [(old, proposal.new) for old, proposal in zip(olds, proposals, strict=True)]
-        old_texts, new_texts = [" ".join(old) for old, _ in changes], [" ".join(new) for _, new in changes]
-        heard, meant = phrase_sounds(old_texts, lang), phrase_sounds(new_texts, lang)
-        apart = distances(heard, meant, default_costs(lang))
-        seen = np.array([self.seen.get(f"{old}\t{new}", 0) for old, new in zip(old_texts, new_texts, strict=True)])
-        alike = (apart <= _FURTHEST) & (abs(heard.lengths - meant.lengths) <= _MOST_PHONEMES_LOST)
-        known = np.array([self.known.issuperset({*new} - {*old}) for old, new in changes], bool)
-        short = np.array([abs(len(old) - len(new)) <= _MOST_WORDS_LOST for old, new in changes], bool)
-        passed = np.flatnonzero((alike & known) | (short & (seen > 0))).tolist()
+        best = [(*found, Rewrite(text, 0))[0] for text, found in zip(windows, rewriter.search(windows), strict=True)]
+        proposals = [p for number, text in enumerate(windows) for p in _proposals(number, text, best[number].text)]
+        olds, news = [" ".join(p.old) for p in proposals], [" ".join(p.new) for p in proposals]
+        apart, lost = _compare_sounds(olds, news, lang)
+        whole, _ = _compare_sounds(
+            [windows[p.window] for p in proposals], [best[p.window].text for p in proposals], lang
+        )
+        seen = np.array([self.seen.get(f"{old}\t{new}", 0) for old, new in zip(olds, news, strict=True)])
+        alike = (apart <= _FURTHEST) & (whole <= _FURTHEST) & (lost <= _MOST_PHONEMES_LOST)
+        known = np.array([self.known.issuperset({*p.new} - {*p.old}) for p in proposals], bool)
+        short = np.array([abs(len(p.old) - len(p.new)) <= _MOST_WORDS_LOST for p in proposals], bool)
+        passed = (alike & known) | (short & (seen > 0))
 
-        score = np.array(scores)[passed]
-        margin = score - rewriter.log_probabilities([undone[index] for index in passed])
+        proposals = list(compress(proposals, passed))
+        score = np.array([best[p.window].log_probability for p in proposals])
+        margin = score - rewriter.log_probabilities([(windows[p.window], p.undone) for p in proposals])
         columns = (
-            np.ones(len(passed)),
+            np.ones(len(proposals)),
             np.log1p(margin.clip(0)),
             np.log(0.05 - score.clip(max=0)),
             np.log1p(seen[passed]),
             apart[passed],
-            [min(lexicon(lang).zipf(word_hashes(olds[index])), default=7) for index in passed],
-            [risk_of(*changes[index], lang) is not None for index in passed],
+            whole[passed],
+            np.array([min(lexicon(lang).zipf(word_hashes(p.old)), default=7) for p in proposals]),
+            np.array([risk_of(p.old, p.new, lang) is not None for p in proposals]),
         )
-        return [proposals[index] for index in passed], np.column_stack(columns)
+        return proposals, np.column_stack(columns)
+
+
+def _proposals(number: int, window: str, rewritten: str) -> Iterator[Proposal]:
+    keys, new_keys, growth = window.split(), rewritten.split(), 0
+    for start, end, new in differences(keys, new_keys):
+        undone = [*new_keys[: start + growth], *keys[start:end], *new_keys[start + growth + len(new) :]]
+        yield Proposal(number, start, tuple(keys[start:end]), new, " ".join(undone))
+        growth += len(new) - (end - start)
+
+
+def _compare_sounds(olds: Sequence[str], news: Sequence[str], lang: str) -> tuple[Array, Array]:
+    """Row by row, the distance and the difference in length."""
+    heard, meant = phrase_sounds(olds, lang), phrase_sounds(news, lang)
+    return distances(heard, meant, default_costs(lang)), abs(heard.lengths - meant.lengths)
 
 
 def _chances(features: Array, weights: Array) -> Array:
@@ -137,4 +150,5 @@ def _chances(features: Array, weights: Array) -> Array:
 
 def _lowers_errors(proposal: Proposal, example: Example) -> bool:
     heard, meant = (text.split() for text in example)
-    return Levenshtein.distance(proposal.applied_to(heard), meant) < Levenshtein.distance(heard, meant)
+    changed = [*heard[: proposal.start], *proposal.new, *heard[proposal.end :]]
+    return Levenshtein.distance(changed, meant) < Levenshtein.distance(heard, meant)
