@@ -11,12 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_postedit.compiled.hashing import word_hashes
-from smt_postedit.compiled.jit import Array
 from smt_postedit.corpora.decoding import MAX_FILE_BYTES, decode, display_name, read_bytes, refuse_large
 from smt_postedit.lm_adapt.general import SPHINX_MAGIC, unpack_sphinx
 from smt_postedit.lm_adapt.model import IMPOSSIBLE, MAX_ORDER, SYMBOLS, BackoffModel, from_ngrams
-from smt_postedit.lm_adapt.table import ngram_keys
+from smt_postedit.lm_adapt.trie import Array
 from smt_postedit.text.errors import InputError
 
 GZIP_MAGIC, KENLM_MAGIC = b"\x1f\x8b", b"mmap lm "
@@ -160,7 +158,8 @@ class _Parser:
         return scores.clip(IMPOSSIBLE, -IMPOSSIBLE).astype(np.float32)
 
     def _refuse_repeats(self, entries: _Entries) -> None:
-        keys = ngram_keys(word_hashes(map(bytes.decode, self._numbers))[entries.ngrams])
+        multipliers = np.random.default_rng(0).integers(1 << 63, size=entries.ngrams.shape[1]) | 1
+        keys = entries.ngrams @ multipliers  # a 64-bit hash
         if not np.diff(np.sort(keys)).all():
             repeats = np.setdiff1d(np.arange(len(keys)), np.unique(keys, return_index=True)[1])
             raise self._fault(entries.positions[repeats[0]], "this n-gram is listed twice", "Remove one of the two.")

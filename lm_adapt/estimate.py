@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from smt_postedit.compiled.jit import Array
-from smt_postedit.compiled.ragged import Ragged, offsets_of
 from smt_postedit.lm_adapt.model import END_ID, IMPOSSIBLE, START_ID, SYMBOLS, UNKNOWN_ID, BackoffModel, log10
-from smt_postedit.lm_adapt.trie import Trie, contexts_of, pack, suffix_rows, union
+from smt_postedit.lm_adapt.trie import Array, Trie, contexts_of, distinct, suffix_rows, union
+
+if TYPE_CHECKING:
+    from smt_postedit.compiled.ragged import Ragged
 
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)  # for counts of 0, 1, 2 and more, where a text is too small to tell
 BATCH_WORDS = 2_000_000
@@ -32,50 +33,47 @@ def estimate(sentences: Iterable[Sequence[str]], order: int, batch_words: int = 
     return _smooth(list(numbers), total)
 
 
-def estimate_ids(ids: Ragged, vocabulary: Sequence[str], order: int) -> BackoffModel:
+def estimate_ids(ids: "Ragged", vocabulary: Sequence[str], order: int) -> BackoffModel:
     """The same for sentences that index `vocabulary`. Words that never occur stay out of the model."""
     used = [i for i in np.flatnonzero(np.bincount(ids.values)).tolist() if vocabulary[i] not in SYMBOLS]
     renumbered = np.full(len(vocabulary), UNKNOWN_ID)
     renumbered[used] = np.arange(len(used)) + len(SYMBOLS)
     words = [*SYMBOLS, *(vocabulary[i] for i in used)]
-    return _smooth(words, _count(Ragged(renumbered[ids.values], ids.offsets), len(words), order))
+    return _smooth(words, _count(bracketed(renumbered[ids.values], ids.lengths), len(words), order))
 
 
-def _numbered_batches(sentences: Iterable[Sequence[str]], numbers: dict[str, int], size: int) -> Iterator[Ragged]:
+def _numbered_batches(sentences: Iterable[Sequence[str]], numbers: dict[str, int], size: int) -> Iterator[Array]:
     """At least one batch, even of no sentences."""
     values: list[int] = []
     lengths: list[int] = []
     number = numbers.__getitem__
     for sentence in sentences:
         if len(values) + len(lengths) >= size:
-            yield Ragged(np.array(values, np.int32), offsets_of(lengths))
+            yield bracketed(values, lengths)
             values, lengths = [], []
         values += map(number, sentence)
         lengths.append(len(sentence))
-    yield Ragged(np.array(values, np.int32), offsets_of(lengths))
+    yield bracketed(values, lengths)
 
 
-def bracketed(sentences: Ragged) -> Array:
-    """All sentences in one array, each between <s> and </s>."""
-    starts = sentences.offsets + 2 * np.arange(sentences.rows + 1)
-    text = np.full(starts[-1], END_ID)
-    text[starts[:-1]] = START_ID
-    text[np.arange(len(sentences.values)) + np.repeat(2 * np.arange(sentences.rows) + 1, sentences.lengths)] = (
-        sentences.values
-    )
+def bracketed(words: Sequence[int] | Array, lengths: Sequence[int] | Array) -> Array:
+    """The word numbers of sentences of these lengths in one array, each sentence between <s> and </s>."""
+    sizes = np.asarray(lengths, np.int64)
+    text = np.full(len(words) + 2 * len(sizes), END_ID)
+    text[np.cumsum(sizes + 2) - sizes - 2] = START_ID
+    text[np.arange(len(words)) + np.repeat(2 * np.arange(len(sizes)) + 1, sizes)] = np.asarray(words, np.int64)
     return text
 
 
-def _count(sentences: Ragged, words: int, order: int) -> Counts:
-    text = bracketed(sentences)
+def _count(text: Array, words: int, order: int) -> Counts:
     trie, counts = [np.arange(words)], [np.bincount(text, minlength=words)]
     ends, rows = np.arange(len(text)), text  # where each n-gram of the current order ends, and its row
     for _ in range(1, order):
         continues = text[ends] != END_ID
         ends = ends[continues] + 1
-        keys, rows, seen = np.unique(pack(rows[continues], text[ends]), return_inverse=True, return_counts=True)
+        keys, rows = distinct(rows[continues], text[ends])
         trie.append(keys)
-        counts.append(seen)
+        counts.append(np.bincount(rows))
     return Counts(trie, counts)
 
 

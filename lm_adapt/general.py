@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from smt_postedit.compiled.jit import Array
 from smt_postedit.lm_adapt.model import BackoffModel, from_ngrams
+from smt_postedit.lm_adapt.trie import Array
 from smt_postedit.phonetics.packaged import packaged_file
 from smt_postedit.storage.cache import cached_arrays
 

@@ -8,10 +8,9 @@ from itertools import chain
 
 import numpy as np
 
-from smt_postedit.compiled.jit import Array
 from smt_postedit.lm_adapt.model import IMPOSSIBLE, START_ID, BackoffModel, log10, spread
 from smt_postedit.lm_adapt.perplexity import score_words
-from smt_postedit.lm_adapt.trie import Trie, contexts_of, suffix_rows, union, words_of
+from smt_postedit.lm_adapt.trie import Array, Trie, contexts_of, suffix_rows, union, words_of
 
 _LEAST_LEFT_OVER = 1e-6  # float32 scores cannot tell a smaller share of a context from none
 _MAX_ITERATIONS = 1000

@@ -5,10 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from smt_postedit.compiled.hashing import word_hashes
-from smt_postedit.compiled.jit import Array
-from smt_postedit.lm_adapt.table import ngram_table
-from smt_postedit.lm_adapt.trie import Trie, contexts_of, spell, suffix_rows, trie_of
+from smt_postedit.lm_adapt.trie import Array, Trie, contexts_of, spell, suffix_rows, trie_of
 
 SYMBOLS = ("<unk>", "<s>", "</s>")
 UNKNOWN_ID, START_ID, END_ID = range(len(SYMBOLS))
@@ -42,6 +39,9 @@ class BackoffModel:
 
     def table(self) -> Array:
         """The model as compiled loops query it."""
+        from smt_postedit.compiled.hashing import word_hashes
+        from smt_postedit.lm_adapt.table import ngram_table
+
         hashes = word_hashes(self.vocabulary)
         ngrams = (hashes[block] for block in self.ngrams())
         return ngram_table(zip(ngrams, self.probabilities, self.backoffs, strict=True))

@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from smt_postedit.compiled.jit import Array
-from smt_postedit.compiled.ragged import ragged
 from smt_postedit.lm_adapt.arpa import write_arpa
 from smt_postedit.lm_adapt.estimate import bracketed
 from smt_postedit.lm_adapt.model import START_ID, SYMBOLS, UNKNOWN_ID, BackoffModel
-from smt_postedit.lm_adapt.trie import find, pack
+from smt_postedit.lm_adapt.trie import Array, find, pack
 from smt_postedit.text.errors import InputError
 
 
@@ -70,7 +68,8 @@ def score_words(model: BackoffModel, sentences: Sequence[Sequence[str]]) -> tupl
     For a model that is in memory and is asked once, this is much quicker than loading it into KenLM.
     """
     numbers = {word: number for number, word in enumerate(model.vocabulary) if number >= len(SYMBOLS)}
-    text = bracketed(ragged([[numbers.get(word, UNKNOWN_ID) for word in sentence] for sentence in sentences]))
+    words = [numbers.get(word, UNKNOWN_ID) for sentence in sentences for word in sentence]
+    text = bracketed(words, [len(sentence) for sentence in sentences])
     scores = model.probabilities[0][text].astype(float)
     rows = text  # of the n-gram that ends at each position, or -1
     for depth in range(1, model.order):

@@ -14,12 +14,14 @@ from smt_postedit.lm_adapt.estimate import estimate
 from smt_postedit.lm_adapt.model import BackoffModel
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
-from smt_postedit.text.sentences import split_sentences
+from smt_postedit.text.sentences import MAX_SENTENCE_LENGTH, split_sentences
 from smt_postedit.text.tokens import fold, words
 
 _CHUNK_BYTES = 1 << 20
 _LINE_FORMATS = ("text", "kaldi-text", "trn")
 _MODEL_SUFFIXES = {".arpa", ".lm", ".bin", ".binary", ".klm"}
+# Corpora for language models often hold nothing but such lines, which need no tokeniser.
+_PLAIN = re.compile(r"[ {0}]*+(?:(?<=[{0}])'[{0}][ {0}]*+)*+".format("a-zA-Z0-9à-öø-ÿ"))
 _ARPA_HEADER = re.compile(r"\\data\\\s+ngram ")
 
 
@@ -30,9 +32,16 @@ def sentences_of(text: str, verbatim: bool = False) -> Iterator[list[str]]:
     """
     if "<s>" in text or "</s>" in text:
         text = re.sub(r"(?<!\S)</?s>(?!\S)", "", text)
-    if verbatim:
-        return filter(None, map(str.split, decoding.split_lines(text)))
-    return filter(None, (words(text[start:end]) for start, end in split_sentences(text)))
+    lines = decoding.split_lines(text)
+    return filter(None, map(str.split, lines) if verbatim else _keys(lines))
+
+
+def _keys(lines: list[str]) -> Iterator[list[str]]:
+    for line in lines:
+        if len(line) <= MAX_SENTENCE_LENGTH and _PLAIN.fullmatch(line):
+            yield line.lower().split()
+        else:
+            yield from (words(line[start:end]) for start, end in split_sentences(line))
 
 
 def pairs_in(path: Path, encoding: str | None = None) -> list[Pair] | None:

@@ -4,11 +4,12 @@ An n-gram's key packs its context's row, one order down, with its last word. Uni
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
-from smt_postedit.compiled.jit import Array
-
+Array = npt.NDArray[Any]  # not the one of compiled/jit.py: starting numba takes longer than most work here
 Trie = Sequence[Array]
 
 
@@ -30,6 +31,27 @@ def find(keys: Array, wanted: Array) -> Array:
         return np.full(len(wanted), -1)
     rows = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return np.where(keys[rows] == wanted, rows, -1)
+
+
+def distinct(contexts: Array, words: Array) -> tuple[Array, Array]:
+    """The sorted keys of these n-grams, and the row of each."""
+    word_bits, place_bits = int(words.max(initial=0)).bit_length(), len(words).bit_length()
+    if int(contexts.max(initial=0)).bit_length() + word_bits + place_bits > 63:
+        return np.unique(pack(contexts, words), return_inverse=True)
+    # Sorting numbers that carry their own place is several times quicker than argsort.
+    tagged = np.sort((contexts.astype(np.int64, copy=False) << word_bits | words) << place_bits | np.arange(len(words)))
+    ngrams = tagged >> place_bits
+    is_first = np.diff(ngrams, prepend=-1) != 0
+    rows = np.empty(len(words), np.int64)
+    rows[tagged & (1 << place_bits) - 1] = np.cumsum(is_first) - 1
+    ngrams = ngrams[is_first]
+    return pack(ngrams >> word_bits, ngrams & (1 << word_bits) - 1), rows
+
+
+def _distinct_keys(parts: Sequence[Array]) -> tuple[Array, list[Array]]:
+    joined = np.concatenate(parts)
+    keys, rows = distinct(contexts_of(joined), words_of(joined))
+    return keys, np.split(rows, np.cumsum([len(part) for part in parts])[:-1])
 
 
 def suffix_rows(trie: Trie) -> list[Array]:
@@ -63,9 +85,9 @@ def union(tries: Sequence[Trie], word_maps: Sequence[Array], words: int) -> tupl
             pack(lower[contexts_of(keys)], word_map[words_of(keys)])
             for keys, lower, word_map in zip(parts, rows[-1], word_maps, strict=True)
         ]
-        keys, places = np.unique(np.concatenate(moved), return_inverse=True)
+        keys, places = _distinct_keys(moved)
         merged.append(keys)
-        rows.append(np.split(places, np.cumsum([len(part) for part in parts])[:-1]))
+        rows.append(places)
     return merged, rows
 
 
@@ -80,8 +102,8 @@ def trie_of(ngrams: Sequence[Array], words: int) -> tuple[Trie, list[Array]]:
         wanted = [
             pack(contexts, ngrams[i][:, start + depth]) for i in blocks for start, contexts in enumerate(spans[i][:-1])
         ]
-        keys, places = np.unique(np.concatenate(wanted), return_inverse=True)
-        pieces = iter(np.split(places, np.cumsum([len(part) for part in wanted])[:-1]))
+        keys, places = _distinct_keys(wanted)
+        pieces = iter(places)
         for i in blocks:
             spans[i] = [next(pieces) for _ in spans[i][:-1]]
         trie.append(keys)

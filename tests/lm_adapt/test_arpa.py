@@ -48,7 +48,7 @@ def read(tmp_path):
 @pytest.mark.parametrize("name", ["model.arpa", "model.arpa.gz"])
 def test_a_model_comes_back_as_it_was_written(name, tmp_path, random_text, monkeypatch):
     monkeypatch.setattr("smt_postedit.lm_adapt.arpa_reader._BLOCK_BYTES", 100)
-    model = estimate([*random_text(0), ["\\end\\", "-1.5", "雨"]], 4)
+    model = estimate([*random_text(0), ["\\end\\", "-1.5", "雨", "x" * 15, "y" * 16, "ю" * 40]], 4)
     write_arpa(model, tmp_path / name)
     back = read_arpa(tmp_path / name)
     assert back.vocabulary == model.vocabulary

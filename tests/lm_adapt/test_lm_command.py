@@ -5,8 +5,12 @@ from pathlib import Path
 
 import kenlm
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from smt_postedit.lm_adapt.texts import model_from_file
+from smt_postedit.lm_adapt.texts import model_from_file, sentences_of
+from smt_postedit.text.sentences import split_sentences
+from smt_postedit.text.tokens import words
 
 WEATHER = Path(__file__).parents[2] / "examples" / "weather"
 TEXT = "Rain in Fife. Sun, later!\nSnow\n"
@@ -123,3 +127,10 @@ def test_the_editor_gets_its_own_keys_from_text_or_from_a_model_in_capitals(lm, 
     words = ["rain", "in", "fife", "sun", "later", "snow"]
     assert model_from_file(Path("capitals"), 3).vocabulary[3:] == words
     assert model_from_file(Path("text.txt"), 3).vocabulary[3:] == words
+
+
+@given(st.text("aZ9éø÷ '.,\n", max_size=12))
+@settings(derandomize=True, deadline=None, max_examples=300)
+def test_sentences_are_cut_as_the_editor_cuts_them(text):
+    expected = [words(text[start:end]) for start, end in split_sentences(text)]
+    assert list(sentences_of(text)) == [sentence for sentence in expected if sentence]
