@@ -1,0 +1,63 @@
+"""Reading mentions: lines of text, JSON lines of n-best lists, or a table."""
+
+import re
+import sys
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from smt_postedit.corpora import decoding
+from smt_postedit.corpora.json_values import json_records
+from smt_postedit.corpora.tables import TABLE_SUFFIXES, read_table
+from smt_postedit.retrieval.catalog import hypotheses_of
+from smt_postedit.text.errors import InputError
+
+_TEXT_COLUMNS = ("mention", "raw", "hyp", "hypothesis", "pred_text", "text", "query")
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_BATCH = 2000
+
+
+class Heard(NamedTuple):
+    id: str
+    hypotheses: list[str]
+
+
+def read_mentions(path: Path, encoding: str | None = None) -> Iterator[list[Heard]]:
+    """Batches of mentions. From standard input, a batch is the lines that have arrived."""
+    name = decoding.display_name(path)
+    if str(path) == decoding.STANDARD_INPUT:
+        chunks = iter(lambda: sys.stdin.buffer.read1(1 << 16), b"")  # type: ignore[attr-defined]
+        head = next(chunks, b"")
+        found = decoding.Encoding.of(head, encoding)
+        for first_line, text in decoding.line_blocks(chain([head[len(found.mark) :]], chunks), found, name):
+            yield _parse(text, name, first_line)
+        return
+    if path.suffix.lower() in TABLE_SUFFIXES and "json" not in path.suffix.lower():
+        table = read_table(path, {"mention": _TEXT_COLUMNS, "id": ("id",)}, ("mention",), encoding)
+        rows = enumerate(zip(table.column("id"), table.column("mention"), strict=True))
+        mentions = [_heard(id, text, table.place(row)) for row, (id, text) in rows]
+    else:
+        mentions = _parse(decoding.read_text(path, encoding), name, 1)
+    for first in range(0, len(mentions), _BATCH):
+        yield mentions[first : first + _BATCH]
+
+
+def _parse(text: str, name: str, first_line: int) -> list[Heard]:
+    if not _JSON.match(text):
+        return [_heard("", line, f"{name}:{n}") for n, line in enumerate(decoding.split_lines(text), first_line)]
+    mentions = []
+    for line, record in json_records(text, name):
+        said = next((record[key] for key in ("hypotheses", *_TEXT_COLUMNS) if key in record), None)
+        id = "" if record.get("id") is None else str(record["id"])
+        mentions.append(_heard(id, said, f"{name}:{first_line + line - 1}"))
+    return mentions
+
+
+def _heard(id: str, said: Any, place: str) -> Heard:
+    if not isinstance(said, str) and not (isinstance(said, list) and all(isinstance(one, str) for one in said)):
+        raise InputError(f'{place}: there is no mention here. Write {{"mention": "..."}} or {{"hypotheses": ["..."]}}.')
+    try:
+        return Heard(id, hypotheses_of(said))
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
