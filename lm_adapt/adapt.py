@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -93,13 +93,15 @@ def adapt(
     The weight and the report come from `dev`, or else from the last tenth of the texts, which then joins the model.
     `heard` is the recogniser's version of each text. It only ranks the hints.
     """
-    sentences, held_out = (_spoken_sentences(part, general.in_capitals) for part in (texts, dev))
+    if weight is not None and not 0 < weight < 1:
+        raise InputError(f"The weight is {weight}. Give a number between 0 and 1, such as 0.8.")
+    sentences, held_out = (_spoken_sentences(part, general.speller()) for part in (texts, dev))
+    if not sentences:
+        raise InputError("The transcripts have no words. Give some text to adapt to.")
     known = set(general.vocabulary)
     new = Counter(word for sentence in sentences for word in sentence if word not in known)
     acronyms = {word.lower() for text in texts if not text.isupper() for word in _ACRONYM.findall(text)}
     lexicon = pronounce_words([word for word, _ in new.most_common()], lang, acronyms)
-    if not sentences:
-        raise InputError("The transcripts have no words. Give some text to adapt to.")
     cut = len(sentences) if held_out else len(sentences) - len(sentences) // _HELD_OUT
     held_out = held_out or sentences[cut:]
     domain = estimate(sentences[:cut], general.order)
@@ -112,12 +114,10 @@ def adapt(
     return Adaptation(model, lexicon, rank_hints(general, texts, heard), weight, report)
 
 
-def _spoken_sentences(texts: Sequence[str], capitals: bool) -> list[list[str]]:
+def _spoken_sentences(texts: Sequence[str], spell: Callable[[str], str]) -> list[list[str]]:
     """Without links and tags such as <unk> or [noise], which nobody says."""
     sentences = (sentence for text in texts for sentence in sentences_of(re.sub(r"\[[^\[\]\n]{1,30}\]", " ", text)))
-    spoken = (
-        [word.upper() if capitals else word for word in sentence if not is_opaque(word)] for sentence in sentences
-    )
+    spoken = ([spell(word) for word in sentence if not is_opaque(word)] for sentence in sentences)
     return [sentence for sentence in spoken if sentence]
 
 

@@ -27,7 +27,7 @@ _MARKER = re.compile(rb"\n[ \t]*\\")
 _IS_SPACE = np.array([bytes([byte]).isspace() for byte in range(256)])
 
 
-def read_arpa(path: Path | str, encoding: str | None = None) -> BackoffModel:
+def read_arpa(path: Path | str) -> BackoffModel:
     """Read an ARPA file, gzipped or not, or a pocketsphinx .lm.bin. Any fault in it is an InputError."""
     data, name = read_bytes(path), display_name(path)
     if data.startswith(KENLM_MAGIC):
@@ -40,7 +40,10 @@ def read_arpa(path: Path | str, encoding: str | None = None) -> BackoffModel:
     except (ValueError, IndexError, EOFError, OSError, zlib.error):
         raise InputError(f"{name}: the file is damaged or cut short. Copy it again.") from None
     refuse_large(len(data), name)
-    data = decode(data, name, encoding).encode()
+    try:
+        data = decode(data, name).encode()
+    except InputError as error:  # its remedy is --encoding, which describes the text and never a model
+        raise InputError(f"{str(error).rpartition('. ')[0]}. Give an ARPA file in UTF-8.") from None
     return _Parser(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), name).model()
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from smt_postedit.lm_adapt.trie import Array, Trie, contexts_of, spell, suffix_rows, trie_of
+from smt_postedit.text.tokens import fold
 
 SYMBOLS = ("<unk>", "<s>", "</s>")
 UNKNOWN_ID, START_ID, END_ID = range(len(SYMBOLS))
@@ -48,7 +49,7 @@ class BackoffModel:
 
     def truncated(self, order: int) -> "BackoffModel":
         """The model without its n-grams of more than `order` words, and without orders that have no n-gram."""
-        order = max(2, min(order, np.count_nonzero(self.sizes)))
+        order = max(2, min(order, sum(map(bool, self.sizes))))
         backoffs = [*self.backoffs[: order - 1], np.zeros_like(self.backoffs[order - 1])]
         return BackoffModel(self.vocabulary, self.trie[:order], self.probabilities[:order], backoffs)
 
@@ -67,6 +68,12 @@ class BackoffModel:
         """Whether its words are written LIKE THIS, as in many models for Kaldi."""
         words = self.vocabulary[len(SYMBOLS) :]
         return sum(map(str.isupper, words)) > 0.9 * len(words)
+
+    def speller(self) -> Callable[[str], str]:
+        """From a word's key to the way that this model writes it, or would."""
+        spellings = dict(zip(self.renamed(fold).vocabulary, self.vocabulary, strict=True))
+        capitals = self.in_capitals
+        return lambda key: spellings.get(key) or (key.upper() if capitals else key)
 
     def with_rare_unknown(self) -> "BackoffModel":
         """With an unknown word scoring as the rarest known one, so that it is never preferred to a word."""

@@ -107,18 +107,18 @@ def read_sentences(
 
 def model_from_file(path: Path, order: int, encoding: str | None = None) -> BackoffModel:
     """A model of the editor's word keys: read, if the file is a model, or else estimated from its text."""
-    if not _is_model(path, encoding):
+    if not _is_model(path):
         return estimate(read_sentences([path], encoding), order)
     from smt_postedit.lm_adapt.arpa_reader import read_arpa
 
-    return read_arpa(path, encoding).renamed(fold)
+    return read_arpa(path).renamed(fold)
 
 
-def _is_model(path: Path, encoding: str | None) -> bool:
+def _is_model(path: Path) -> bool:
     if not path.is_file():
         return False
     if Path(path.name.lower().removesuffix(".gz")).suffix in _MODEL_SUFFIXES:
         return True
     with path.open("rb") as file:
         head = file.read(1 << 14)
-    return _ARPA_HEADER.search(head.decode(decoding.Encoding.of(head, encoding).codec, "ignore")) is not None
+    return _ARPA_HEADER.search(head.decode(decoding.Encoding.of(head).codec, "ignore")) is not None

@@ -35,7 +35,8 @@ def _sentences_for(
     from smt_postedit.lm_adapt.texts import read_sentences
 
     sentences = read_sentences(paths, encoding, format, verbatim)
-    return sentences if verbatim or not model.in_capitals else (list(map(str.upper, s)) for s in sentences)
+    spell = model.speller()
+    return sentences if verbatim else (list(map(spell, sentence)) for sentence in sentences)
 
 
 def _write(model: "BackoffModel", output: Path) -> None:
@@ -83,7 +84,7 @@ def mix(
         raise InputError("Give either held-out text to fit the weights on, with --dev, or --weights such as 0.7,0.3.")
     shares = [] if weights is None else _parse_weights(weights, len(models))
     refuse_overwriting([output], [*models, dev])
-    parts = cased_alike([read_arpa(path, encoding) for path in models])
+    parts = cased_alike([read_arpa(path) for path in models])
     if dev:
         shares = fit_weights(parts, _sentences_for(parts[0], [dev], encoding, format, verbatim))
     _write(mix(parts, shares), output)
@@ -113,7 +114,7 @@ def perplexity(
     from smt_postedit.lm_adapt.arpa_reader import read_arpa
     from smt_postedit.lm_adapt.perplexity import perplexity
 
-    model = read_arpa(lm, encoding)
+    model = read_arpa(lm)
     result = perplexity(model, _sentences_for(model, texts, encoding, format, verbatim))
     if as_json:
         emit(json.dumps({**asdict(result), "unknown_rate": result.unknown_rate}) + "\n")
@@ -135,9 +136,7 @@ def adapt(
     ] = None,
     unsupervised: Annotated[bool, typer.Option("--unsupervised", help="Use the raw side of pairs.")] = False,
     dev: Dev = None,
-    weight: Annotated[
-        float | None, typer.Option(min=0.01, max=0.99, metavar="W", help="A fixed share for the transcripts.")
-    ] = None,
+    weight: Annotated[float | None, typer.Option(metavar="W", help="A fixed share for the transcripts.")] = None,
     lang: Annotated[str, typer.Option(metavar="CODE", help="The language of the pronunciations.")] = "en",
     raw: Raw = None,
     corrected: Corrected = None,
@@ -155,7 +154,8 @@ def adapt(
         raise InputError(f"The built-in general model is English. Give the recogniser's own for {lang} with --general.")
     check_folder(output)
     refuse_overwriting([output / name for name in FILES], [*(transcripts or ()), general, dev, raw, corrected])
-    pairs, texts = [], []
+    pairs = []
+    texts: list[str] = []
     if raw or corrected or not transcripts:
         pairs = load_pairs((), raw=raw, corrected=corrected, encoding=encoding, format=format)
     for path in transcripts or ():
@@ -164,7 +164,7 @@ def adapt(
         else:
             texts += read_texts(path, encoding, format)
     result = adapt(
-        read_arpa(general, encoding) if general else general_model(),
+        read_arpa(general) if general else general_model(),
         [*texts, *(pair.raw if unsupervised else pair.corrected for pair in pairs)],
         heard=[*[""] * len(texts), *("" if unsupervised else pair.raw for pair in pairs)],
         dev=list(read_texts(dev, encoding, format)) if dev else (),

@@ -45,6 +45,10 @@ def test_a_general_model_in_capitals_is_adapted_in_capitals():
     assert result.model.in_capitals
 
 
+def test_a_word_that_the_general_model_capitalises_is_not_new():
+    assert list(adapt(estimate([["rain", "in", "Fife"]], 2), ["Snow in Fife."]).lexicon) == ["snow"]
+
+
 def test_the_report_compares_held_out_text_and_the_model_keeps_it():
     result = adapt(general(), ["snow in the evening"] * 19 + ["hail in the evening"])
     assert result.report.held_out_sentences == 2

@@ -73,6 +73,14 @@ def test_perplexity_and_unknown_words(lm, trained):
     assert (result["words"], result["unknown_words"], result["unknown_rate"]) == (4, 1, 25)
 
 
+def test_the_encoding_is_that_of_the_text_alone(lm):
+    Path("text.txt").write_text("névé", "cp1252")
+    lm("train", "text.txt", "--encoding", "cp1252", "-o", "a.arpa")
+    assert "(0 of 1)" in lm("perplexity", "a.arpa", "text.txt", "--encoding", "cp1252")[1]
+    Path("a.arpa").write_text(Path("a.arpa").read_text("utf-8"), "cp1252")
+    assert lm("perplexity", "a.arpa", "text.txt")[2].endswith("is not valid utf-8. Give an ARPA file in UTF-8.\n")
+
+
 def test_mix_prints_its_weights(lm, trained):
     Path("other.txt").write_text("hail in kent\n")
     lm("train", "other.txt", "-o", "b.arpa")
@@ -106,6 +114,7 @@ def test_adapt_takes_one_side_of_pairs(options, word, lm, trained):
         ("adapt text.txt --lang ro -o out", "--general"),
         ("adapt text.txt -o .", "hints.txt would be replaced"),
         ("adapt empty.txt --general a.arpa -o out", "no words"),
+        ("adapt text.txt --general a.arpa --weight nan -o out", "The weight is nan"),
         ("recognise text.txt --lm a.arpa", "text.txt: not a PCM WAV file"),
         ("recognise clip.wav --lm cut.arpa", "cut.arpa:9: the file ends"),
     ],
