@@ -89,8 +89,11 @@ def rules(
             "--lang, --threshold and --filtered are for a Moses phrase table. A model has its own settings."
         )
     else:
-        files = {"raw": raw, "corrected": corrected}
-        pairs = inputs.load_pairs(test, **files, nbest=nbest, encoding=encoding, format=format) if testing else []
+        pairs = (
+            inputs.load_pairs(test, raw=raw, corrected=corrected, nbest=nbest, encoding=encoding, format=format)
+            if testing
+            else []
+        )
         if testing and not pairs:
             raise InputError("The test set is empty. Give some pairs, or leave out --test.")
         analysis = analyse(Editor.load(model), with_documents(pairs), phrases)

@@ -117,6 +117,8 @@ def _folded(model: BackoffModel) -> tuple[BackoffModel, Spellings]:
     forms = (written_form(model.vocabulary[number]) for number in rarest_first if number >= len(SYMBOLS))
     usual = {fold(form): form for form in forms}
     spellings = Spellings({key: form for key, form in usual.items() if form != key})
+    chosen = set(usual.values())
+    model = model.renamed(lambda token: token if written_form(token) in chosen else f"‹{token}›")
     return model.renamed(lambda token: fold(written_form(token))), spellings
 
 

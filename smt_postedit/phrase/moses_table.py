@@ -94,9 +94,9 @@ def read_moses_table(path: Path, encoding: str | None = None) -> MosesTable:
         try:
             source, target, probabilities, *rest = line.split("|||")
             scores = [max(math.log(p), LOWEST_SCORE) if p else LOWEST_SCORE for p in map(float, probabilities.split())]
-            counts = [0.0, 0.0, *map(float, rest[1].split()[1:3] if len(rest) > 1 else ())]
+            seen, count = [*map(float, rest[1].split()[1:3] if len(rest) > 1 else ()), 0.0, 0.0][:2]
             columns = columns or len(scores)
-            if not scores or len(scores) != columns or not math.isfinite(sum(scores) + sum(counts)):
+            if not scores or len(scores) != columns or not math.isfinite(sum(scores) + seen + count):
                 raise ValueError
         except ValueError:
             raise InputError(
@@ -105,7 +105,7 @@ def read_moses_table(path: Path, encoding: str | None = None) -> MosesTable:
             ) from None
         if keys(source) and keys(target):
             rows.append(row)
-            rules.append((keys(source), keys(target), scores, *(counts[:1:-1] if len(counts) == 4 else counts[:2])))
+            rules.append((keys(source), keys(target), scores, count, seen))
     if not rules:
         raise InputError(f"{path}: there is no entry with words on both sides. Give a Moses phrase table.")
     return MosesTable(PhraseTable.from_rows(rules), lines, rows)

@@ -18,6 +18,8 @@ from smt_postedit.text.errors import DependencyError
 from smt_postedit.text.passages import Pair, Passage
 from smt_postedit.text.tokens import is_opaque, tokenize
 
+_ADDED, _EDGE = "\x00", "\x01"  # a space that was added, and where an edit starts or ends
+_GAP = re.compile(rf"[ {_ADDED}]?{_EDGE}[ {_ADDED}{_EDGE}]*")
 _UNSAFE = re.compile(r"[\s\x00-\x1f]")
 _JOINS = re.compile(rf" (?=[{BOUND_APOSTROPHE}%&])|(?<=[{BOUND_APOSTROPHE}&$€£¥]) ")
 
@@ -40,7 +42,7 @@ def split_words(texts: Sequence[str], lang: str) -> list[tuple[str, list[int]]]:
         for token in line.split():
             if (found := text.find(token, position)) >= 0:
                 ends.add(position := found + len(token))
-        characters, cuts = list(text), []
+        characters, cuts = list(text), list[int]()
         for key, start, end in tokenize(text):
             if not key.isalnum() and not is_opaque(key):
                 characters[start:end] = text[start:end].replace("'", BOUND_APOSTROPHE)
@@ -48,6 +50,22 @@ def split_words(texts: Sequence[str], lang: str) -> list[tuple[str, list[int]]]:
         spaced = " ".join("".join(characters[start:end]) for start, end in pairwise([0, *cuts, len(text)]))
         results.append((spaced, [cut + count for count, cut in enumerate(cuts)]))
     return results
+
+
+def _rejoined(spaced: str, added: list[int], edits: list[Edit]) -> str:
+    """The edited text without the added spaces. New words join their neighbours as Moses had cut them."""
+    characters = list(spaced)
+    for place in added:
+        characters[place] = _ADDED
+    marked = "".join(characters)
+    fenced = (replace(e, old=marked[e.start : e.end], new=_EDGE + _JOINS.sub("", e.new) + _EDGE) for e in edits)
+    text = apply_edits(marked, fenced)
+
+    def gap(match: re.Match[str]) -> str:
+        around = f"{text[match.start() - 1 : match.start()]} {text[match.end() : match.end() + 1]}"
+        return " " if match[0].strip(_EDGE) and not _JOINS.search(around) else ""
+
+    return _GAP.sub(gap, text).replace(_ADDED, "").replace(BOUND_APOSTROPHE, "'")
 
 
 def _split_pairs(pairs: Sequence[Pair], lang: str) -> list[Pair]:
@@ -76,7 +94,7 @@ class MosesTokenEngine(SmtEngine):
         ]
 
     def _mapped_back(self, text: str, spaced: str, added: list[int], edits: list[Edit]) -> list[Edit]:
-        rewritten = _JOINS.sub("", apply_edits(spaced, edits)).replace(BOUND_APOSTROPHE, "'")
+        rewritten = _rejoined(spaced, added, edits)
         spans = [[place - bisect_left(added, place) for place in (edit.start, edit.end)] for edit in edits]
         mapped = []
         for edit in edits_from_rewrite(text, rewritten, self.name, self.lang):

@@ -176,7 +176,7 @@ def _parts(sides: Sides) -> set[Sides]:
 def _edit_sides(text: str, edit: Edit) -> Sides:
     start, end, new = whole_words(text, edit)
     sides = Sides(tuple(words(text[start:end])), tuple(words(new)))
-    return sides.core if sides.old != sides.new else Sides(tuple(text[start:end].split()), tuple(new.split()))
+    return sides.core if sides.old != sides.new else sides
 
 
 def _entries_used(engine: SmtEngine, pairs: Sequence[Pair], done: Sequence[Correction]) -> list[list[Sides | None]]:
@@ -198,13 +198,17 @@ def _entries_used(engine: SmtEngine, pairs: Sequence[Pair], done: Sequence[Corre
 def _test(analysis: Analysis, editor: Editor, pairs: Sequence[Pair], entries_of: SmtEngine | None) -> None:
     done = correct_pairs(editor, pairs, Policy(suggest=True))
     gains = edit_gains(pairs, [correction.edits for correction in done])
-    entries = _entries_used(entries_of, pairs, done) if entries_of else [[None] * len(line) for line in gains]
+    entries: list[list[Sides | None]] = [[None] * len(line) for line in gains]
+    if entries_of:
+        entries = _entries_used(entries_of, pairs, done)
     known, unseen = {rule.sides: rule for rule in reversed(analysis.rules)}, []
     for pair, correction, line_gains, line_entries in zip(pairs, done, gains, entries, strict=True):
         for edit, gain, entry in zip(correction.edits, line_gains, line_entries, strict=True):
             sides = entry or _edit_sides(pair.raw, edit)
             if sides not in known:
                 unseen.append(known.setdefault(sides, Rule(sides, status="unseen")))
+                if sides.shape == "case":
+                    known[sides].recased = whole_words(pair.raw, edit)[2]
             rule = known[sides]
             rule.fired += 1
             rule.helped, rule.hurt = rule.helped + max(gain, 0), rule.hurt + max(-gain, 0)

@@ -71,7 +71,7 @@ class Comparison:
     @cached_property
     def _gains(self) -> dict[str, list[tuple[str, int]]]:
         """Each system's edits, as their kind and the word errors that they removed."""
-        found = {}
+        found: dict[str, list[tuple[str, int]]] = {}
         for system in self._all:
             lines = zip(system.edits, edit_gains(self.test, system.edits, self.normalise), strict=True)
             found[system.name] = [(e.kind, gain) for line in lines for e, gain in zip(*line, strict=True)]
@@ -214,7 +214,7 @@ class Comparison:
     def page(self, title: str) -> Page:
         best = min(self.systems, key=lambda system: self.scores[system.name].wer).name
         before, after, tables = self.scores[RAW], self.scores[best], {table.key: table for table in self.tables}
-        facts = []
+        facts: list[Fact] = []
         if work := tables.get("effort"):
             _, fixes, wrong, _ = (column.heading.lower() for column in work.columns)
             old, new = (next(row for row in work.rows if row[0] == name) for name in (RAW, best))

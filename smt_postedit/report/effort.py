@@ -11,7 +11,7 @@ from smt_postedit.corpora.documents import Document
 from smt_postedit.corpora.folders import list_folder
 from smt_postedit.corpora.formats.detection import read_transcript
 from smt_postedit.corpora.pairing import pair_files
-from smt_postedit.corpora.transcript import Transcript
+from smt_postedit.corpora.transcript import Speech
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
 from smt_postedit.text.tokens import is_unspaced, join_words, words
@@ -35,12 +35,13 @@ class Effort(NamedTuple):
 def _counterparts(keys: Sequence[str], others: Sequence[str]) -> list[int]:
     """For each key, the index of the other side's key that stands in its place, or of the one before the gap."""
     places = []
-    for _, start, end, first, last in Levenshtein.opcodes(keys, others, score_hint=len(keys) // 4):
-        places += [max(min(first + step, last - 1), 0) for step in range(end - start)]
+    for run in Levenshtein.opcodes(keys, others, score_hint=len(keys) // 4):
+        steps = range(run.src_end - run.src_start)
+        places += [max(min(run.dest_start + step, run.dest_end - 1), 0) for step in steps]
     return places
 
 
-def _cue_words(transcript: Transcript) -> Iterator[tuple[str, int]]:
+def _cue_words(transcript: Speech) -> Iterator[tuple[str, int]]:
     for number, cue in enumerate(transcript.cues()):
         for key in words(transcript.passages[cue.passage].text[cue.start : cue.end]):
             yield key, number
@@ -61,7 +62,7 @@ def recordings_of(documents: Sequence[Document]) -> Recordings:
 
 
 def effort(outputs: Sequence[str], test: Sequence[Pair], recordings: Recordings) -> Effort:
-    fixes, touched = 0, set()
+    fixes, touched = 0, set[int]()
     for output, pair, cues in zip(outputs, test, recordings.cues, strict=True):
         keys = words(output)
         runs = differences(keys, words(pair.corrected))
@@ -74,11 +75,11 @@ def effort(outputs: Sequence[str], test: Sequence[Pair], recordings: Recordings)
     return Effort(fixes, total - len(touched), total)
 
 
-def _keys(transcript: Transcript) -> list[str]:
+def _keys(transcript: Speech) -> list[str]:
     return [key for passage in transcript.passages for key in words(passage.text)]
 
 
-def _cut_like(transcript: Transcript, document: Document) -> list[str]:
+def _cut_like(transcript: Speech, document: Document) -> list[str]:
     """Another system's transcript of a recording, cut as the document's pairs are, less what they leave out."""
     raw, chunks = _keys(document.raw), [chunk for passage in transcript.passages for chunk in passage.text.split()]
     paired = [(key, number) for number, pair in enumerate(document.pairs) for key in words(pair.raw)]

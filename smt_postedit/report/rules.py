@@ -63,6 +63,7 @@ class Rule:
     form_only: bool = False
     restores: bool = False
     is_run: bool = False  # of smaller corrections, which are rules too
+    recased: str = ""  # how a rule that changes no word writes them
     examples: list[Marked] = field(default_factory=list)
     fired: int = 0
     helped: int = 0

@@ -51,7 +51,8 @@ def rules_table(analysis: Analysis, rules: Sequence[Rule]) -> Table:
     )
     rows: list[list[Cell]] = [
         [
-            *(*map(join_words, rule.sides), rule.count, rule.seen, rule.sides.shape, _sound(rule)),
+            *(join_words(rule.sides.old), rule.recased or join_words(rule.sides.new)),
+            *(rule.count, rule.seen, rule.sides.shape, _sound(rule)),
             None if rule.distance is None else round(rule.distance, 3) + 0.0,
             *("yes" if rule.restores else "", rule.status),
             *((rule.fired, rule.helped, rule.hurt) if analysis.tested else ()),

@@ -15,6 +15,7 @@ from smt_postedit.text.errors import InputError
 
 MAX_LINE_CHARACTERS = 1_000_000  # about 17 hours of speech; aligning takes quadratic time
 _BATCH_LINES = 1000
+_CODES = sys.maxunicode
 _LONG = 2000  # symbols from which a banded search is quicker
 
 
@@ -61,7 +62,7 @@ def _batches(hypotheses: Sequence[str], references: Sequence[str], normalise: No
                 if end == start + 1:
                     break
                 end = (start + end) // 2
-            if used and used + size // 2 + _BATCH_LINES > sys.maxunicode:
+            if used and used + size // 2 + _BATCH_LINES > _CODES:
                 break
             batch.hypotheses.extend(["".join(map(code, line.split())) for line in hypotheses[start:end]])
             batch.references.extend(["".join(map(code, line.split())) for line in references[start:end]])

@@ -66,7 +66,7 @@ def _sign_flip(differences: NDArray[np.float64], seed: int) -> float:
     count = len(differences)
     exact = 2**count <= 2 * TRIALS
     if exact:
-        swapped = np.arange(2**count)[:, None] >> np.arange(count) & 1
+        swapped = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(np.uint8)
     else:
         random_bytes = np.random.default_rng(seed).integers(256, size=(TRIALS, (count + 7) // 8), dtype=np.uint8)
         swapped = np.unpackbits(random_bytes, axis=1, count=count)

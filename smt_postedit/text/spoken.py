@@ -19,6 +19,7 @@ from smt_postedit.text.spoken_writing import (
     numbers,
     write_down,
 )
+from smt_postedit.text.tokens import is_opaque
 
 __all__ = [
     "Reading",
@@ -38,7 +39,7 @@ _NUMERAL = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 
 @lru_cache(maxsize=1 << 15)
 def _readings(key: str, lang: str) -> list[Reading]:
-    return read_aloud(key, numerals(lang))
+    return [] if is_opaque(key) else read_aloud(key, numerals(lang))
 
 
 def readings(key: str, lang: str = "en") -> list[Reading]:

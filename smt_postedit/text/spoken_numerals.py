@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from smt_postedit.text.tokens import words
@@ -178,18 +179,18 @@ class LibraryNumerals(Numerals):
         self._below_thousand = {"".join(phrase): value for phrase, value in said.items()}
         self._starts = {phrase[0] for phrase in said}
         self._inner = {word for phrase in said for word in phrase}
+        scales: dict[str, int] = {}
+        for scale, count in product((1000, 10**6, 10**9), (20, 5, 3, 2, 1)):
+            phrase = self.cardinal(count * scale) or ("",)
+            name = phrase[-1].removeprefix("".join(self.cardinal(count)))
+            if name and name not in self._below_thousand and scales.setdefault(name, scale) == scale:
+                self._starts.add(phrase[0])
+                self._inner.update((*phrase, name))
+                if len(phrase) == 2 and (phrase[0],) != (plain := self.cardinal(count)):  # it agrees in gender
+                    agreeing = {"".join((*p[:-1], phrase[0])): value for p, value in said.items() if p[-1:] == plain}
+                    self._below_thousand = agreeing | self._below_thousand
+        self._scales = dict(reversed(scales.items()))  # the largest first
         self._links = sorted({"", *(word for word in self._inner - self._starts if len(word) <= 3)})
-        self._scales: dict[str, int] = {}
-        for scale in (10**9, 10**6, 1000):
-            for count in (5, 3, 2, 1):
-                phrase = self.cardinal(count * scale)
-                name = phrase[-1].removeprefix("".join(self.cardinal(count))) if phrase else ""
-                if name and name not in self._below_thousand:
-                    self._scales.setdefault(name, scale)
-                    self._starts.add(phrase[0])
-                    self._inner.update((*phrase, name))
-                    if len(phrase) == 2:
-                        self._below_thousand.setdefault(phrase[0], count)
         self._value = lru_cache(maxsize=1 << 14)(self._parse)
 
     def _convert(self, method: str, value: int) -> Words:
@@ -211,7 +212,8 @@ class LibraryNumerals(Numerals):
             head, found, tail = letters.partition(name)
             if not found or scale >= below:
                 continue
-            counts = (self._below_thousand.get(head.removesuffix(link)) for link in self._links)
+            heads = (*(head.removesuffix(link) for link in self._links), head + "s")  # "deux cent mille", "deux cents"
+            counts = map(self._below_thousand.get, heads)
             rests = (self._parse(tail.removeprefix(link), scale) for link in self._links)
             count = next(filter(None, counts), None) if head else 1
             rest = next(filter(None, rests), None) if tail else 0

@@ -31,7 +31,11 @@ _UNIT_NAMES = {
     for spelling in (name, re.sub("er$", "re", name))
     for plural in ("", "s")
 } | {"times": "x"}
-_FRACTIONS = {("and", "a", "half"): "5", ("and", "a", "quarter"): "25", ("and", "three", "quarters"): "75"}
+_FRACTIONS: dict[Words, str] = {
+    ("and", "a", "half"): "5",
+    ("and", "a", "quarter"): "25",
+    ("and", "three", "quarters"): "75",
+}
 _RANGE_LINKS = ("to", "or", "and")
 _LONGEST_GROUPS = 12  # digits
 _LONGEST_LETTERS = 8
