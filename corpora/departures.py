@@ -15,6 +15,8 @@ _AT_SENTENCE_EDGE = 2.5
 # The share of letters that unrelated phrases have in common, and that from which two count as the same speech.
 _CHANCE, _ALIKE = 0.3, 0.55
 _LONGEST_MISHEARING = 40  # words
+_PRIOR_WORDS = 100  # of a good recogniser, so that a short document is judged as its output
+_USUAL_SWAPS = 0.15  # the share of words up to which a recogniser counts as good
 
 
 class Wording(NamedTuple):
@@ -30,13 +32,22 @@ def _said(keys: Sequence[str]) -> list[str]:
     return [word for key, found in ways for word in (found[0].words if found else (key,))]
 
 
-def _unexplained(raw: Sequence[str], corrected: Sequence[str]) -> float:
+def _unexplained(raw: Sequence[str], corrected: Sequence[str], surprise: float) -> float:
     if (most := max(len(raw), len(corrected))) > _LONGEST_MISHEARING:
         return most
     heard, meant = _said(raw), _said(corrected)
     likeness = Indel.normalized_similarity("".join(heard), "".join(meant))
     doubt = min(max((_ALIKE - likeness) / (_ALIKE - _CHANCE), 0), 1)
-    return doubt * min(most, max(len(heard), len(meant)))
+    longer = min(most, max(len(heard), len(meant)))
+    swapped = min(longer, len(heard), len(meant))
+    return doubt * (longer - swapped + surprise * swapped)
+
+
+def _surprise(length: int, differences: Sequence[tuple[range, range]]) -> float:
+    """How much a swapped word tells. With a weak recogniser, long runs of them are ordinary."""
+    matched = length - sum(len(gone) for gone, _ in differences)
+    wrong = sum(min(len(gone), len(added), _ANYWHERE) for gone, added in differences)
+    return min(1.0, _USUAL_SWAPS * (matched + wrong + _PRIOR_WORDS) / max(wrong, 1))
 
 
 def _at_edge(wording: Wording, span: range) -> bool:
@@ -48,7 +59,10 @@ def departures(
     raw: Wording, corrected: Wording, differences: Sequence[tuple[range, range]]
 ) -> Iterator[tuple[range, range]]:
     """The stretches of both sides that are not recognition errors: the runs of differences that score highest."""
-    scores = [_unexplained(raw.keys[a.start : a.stop], corrected.keys[b.start : b.stop]) for a, b in differences]
+    surprise = _surprise(len(raw.keys), differences)
+    scores = [
+        _unexplained(raw.keys[a.start : a.stop], corrected.keys[b.start : b.stop], surprise) for a, b in differences
+    ]
     first = 0
     while first < len(differences):
         total = best = scores[first]

@@ -123,13 +123,19 @@ def _pieces(
     points = ((run.first + step, run.second + step) for run in runs for step in range(run.length + 1))
     gaps = {(gone.start, added.start): (gone.stop, added.stop) for gone, added in left_out}
     end = len(ours.keys), len(theirs.keys)
+    unpunctuated = len(theirs.sentences) * _TOO_LONG < len(theirs.keys)
     start = (0, 0)
     for point in chain([start], points, [end]):
         if point < start:
             continue
         i, j = point
         length, stops = i - start[0], (i in ours.sentences) + (j in theirs.sentences)
-        natural = stops == 2 or (i in ours.lines and j in theirs.lines) or (stops and length >= _LONG)
+        natural = (
+            stops == 2
+            or (unpunctuated and stops)
+            or (i in ours.lines and j in theirs.lines)
+            or (stops and length >= _LONG)
+        )
         if point in gaps or point == end or ((natural or length >= _TOO_LONG) and ours.apart(i) and theirs.apart(j)):
             if point != start:
                 yield start, point

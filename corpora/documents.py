@@ -9,7 +9,7 @@ from typing import NamedTuple
 from smt_postedit.corpora.document_pairs import Aligned, align_document
 from smt_postedit.corpora.folders import list_folder
 from smt_postedit.corpora.formats.detection import read_transcript
-from smt_postedit.corpora.inventions import deleted_phrases
+from smt_postedit.corpora.inventions import DELETED_CUE, deleted_phrases
 from smt_postedit.corpora.joining import join_utterances
 from smt_postedit.corpora.pairing import Partners, pair_files
 from smt_postedit.corpora.transcript import Speech
@@ -117,7 +117,7 @@ def _keep_invented_cues(found: Documents, deleted: list[list[Pair]]) -> None:
     if any(deleted) and (invented := deleted_phrases([*found.pairs, *(pair for pairs in deleted for pair in pairs)])):
         for document, pairs in zip(found.documents, deleted, strict=True):
             kept = [pair for pair in pairs if tuple(words(pair.raw)) in invented]
-            document.pairs.extend(replace(pair, id=f"{document.name}-deleted-{n}") for n, pair in enumerate(kept))
+            document.pairs.extend(replace(pair, id=f"{document.name}{DELETED_CUE}{n}") for n, pair in enumerate(kept))
 
 
 def _paired_folders(

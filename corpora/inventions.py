@@ -12,9 +12,17 @@ from smt_postedit.text.tokens import tokenize, words
 
 Phrase = tuple[str, ...]
 
+DELETED_CUE = "-deleted-"
+"""What follows the document's name in the id of a deleted cue's pair."""
+
 _TIMES_DELETED = 2
 _SHARE_DELETED = 0.75
 _LONGEST_CYCLE = 40  # words
+
+
+def is_deleted_cue(pair: Pair) -> bool:
+    """Whether a pair only records that an editor removed a cue. A model stores it, and no engine learns from it."""
+    return not pair.corrected and pair.id.startswith(pair.document + DELETED_CUE)
 
 
 def deleted_phrases(pairs: Sequence[Pair]) -> frozenset[Phrase]:

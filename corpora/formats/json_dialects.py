@@ -121,6 +121,12 @@ def _aws_words(items: str) -> Stored:
     )
 
 
+_WHISPER = (
+    _cues("segments.*"),
+    _cues("chunks.*"),
+    Stored(""),
+    *(_words(items) for items in ("segments.*.words.*", "wordsegments.*", "words.*", "result.*")),
+)
 SEGMENT_LIST = Dialect("a list of segments", (), (_cues("*"), _words("*.words.*")))
 AZURE_LIST = Dialect("a list of Azure's phrases", (), _azure("*", "combinedresults.*"))
 _NEMO_TIMES = (
@@ -142,6 +148,7 @@ DIALECTS = (
             _words("segments.*.words.*"),
             _words("alignment.*"),
             _words("words.*"),
+            _words("wordsegments.*"),
             *_NEMO_TIMES,
         ),
     ),
@@ -208,6 +215,7 @@ DIALECTS = (
         ("transcription.*.text", "systeminfo"),
         (_cues("transcription.*"), _words("transcription.*.tokens.*")),
     ),
+    Dialect("Whisper", ("segments.0.words", "segments.0.tokens", "segments.0.id", "wordsegments"), _WHISPER),
     Dialect(
         "AssemblyAI",
         ("audiourl", "audiosrcurl", "audioduration", "utterances.0.text", "sentimentanalysisresults"),
@@ -221,14 +229,5 @@ DIALECTS = (
             *(Stored(f"{analysis}.results.*") for analysis in ("iabcategoriesresult", "contentsafetylabels")),
         ),
     ),
-    Dialect(
-        "Whisper",
-        ("text", "segments.0.text", "segments.0.words", "chunks.0.text", "wordsegments"),
-        (
-            _cues("segments.*"),
-            _cues("chunks.*"),
-            Stored(""),
-            *(_words(items) for items in ("segments.*.words.*", "wordsegments.*", "words.*", "result.*")),
-        ),
-    ),
+    Dialect("Whisper, or any text", ("text", "segments.0.text", "chunks.0.text"), _WHISPER),
 )

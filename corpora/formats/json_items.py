@@ -15,6 +15,7 @@ from smt_postedit.corpora.formats.times import MILLISECONDS, SECONDS, in_seconds
 from smt_postedit.corpora.formats.tracks import WordLayer
 from smt_postedit.corpora.formats.word_layers import is_mark
 from smt_postedit.corpora.json_values import as_number
+from smt_postedit.text.tokens import words
 
 _SPECIAL_TOKEN = re.compile(r"\[_\w+\]|<\|.*\|>|\[\*\]")
 _UNPRINTABLE = re.compile("[\0\t\r\n\ud800-\udfff]")
@@ -91,14 +92,19 @@ def read_layers(root: Any, path: JsonPath, stored: Stored, line: int) -> list[La
     found = find_all(root, stored.items)
     if not found or not (slots := list(_slots(root, path, found, stored, line))):
         return []
+    if (
+        stored.words
+        and sum(len(words(slot.text)) > 2 and " " in slot.text for slot in slots[:20]) > len(slots[:20]) / 2
+    ):
+        return read_layers(root, path, stored._replace(words=False, cues=True), line)  # these are segments after all
     if not stored.words:
         return [Layer(slots, lexical=stored.lexical)]
     spaced = is_spaced(slots)
     for before, slot in pairwise(slots):
         slot.glued = not slot.home.lead and slot.cue == before.cue if spaced else is_mark(slot.text)
     passes = _passes(slots) if stored.restarts else [slots]
-    ordered = (_by_phrase(words) if stored.interleaved else words for words in passes)
-    return [WordLayer(words, lexical=stored.lexical) for words in ordered]
+    ordered = (_by_phrase(part) if stored.interleaved else part for part in passes)
+    return [WordLayer(part, lexical=stored.lexical) for part in ordered]
 
 
 def _passes(slots: list[Slot]) -> list[list[Slot]]:

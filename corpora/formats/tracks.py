@@ -72,7 +72,7 @@ class Track:
         starts = [start for start, _, _ in rated]
         for start, end in spans:
             inside = rated[bisect_left(starts, start) : bisect_left(starts, end)]
-            confidences = tuple((a - start, min(b, end) - start, value) for a, b, value in inside)
+            confidences = tuple((a - start, min(b, end) - start, value) for a, b, value in inside if 0 <= value <= 1)
             yield Passage(self.main.text[start:end], confidences, self._alternatives(start, end))
 
     def _alternatives(self, start: int, end: int) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Correcting every transcript under a folder. A bad file is reported, and the rest carry on."""
 
+import errno
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -104,11 +105,16 @@ def correct_folder(
                 if isinstance(outcome, str):
                     state.failures[name] = outcome
                     continue
-                if journal:
-                    journal.record(name, data, outcome)
-                if output:
-                    write_changed(output / name, outcome.data)
-                state.results[name] = outcome._replace(data=b"")
+                try:
+                    if journal:
+                        journal.record(name, data, outcome)
+                    if output:
+                        write_changed(output / name, outcome.data)
+                    state.results[name] = outcome._replace(data=b"")
+                except OSError as error:
+                    if error.errno == errno.ENOSPC:
+                        raise
+                    state.failures[name] = f"{name}: cannot write {error.filename}: {error.strerror}."
             progress("Correcting", len(state.results) + len(state.failures), len(listing.transcripts))
     if journal and not state.failures:
         journal.close()

@@ -3,6 +3,8 @@
 Workers get bytes and return bytes. They need no shared disk, and one that dies leaves nothing half-written.
 """
 
+import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
@@ -59,10 +61,17 @@ def run_tasks(workers: Workers, tasks: Iterator[Task]) -> Iterator[tuple[Task, O
 
 def _keep_job(job: Job) -> None:
     import signal
+    from multiprocessing import parent_process
+
+    def leave_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
 
     global _job
     _job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the run
+    threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
 def _run_kept_job(task: Task) -> Outcomes:

@@ -161,6 +161,11 @@ def test_an_edit_runs_across_segments_but_not_across_speakers(fix):
     assert fix(apart := segments("to brindle", "wick now", speakers="AB"), "a.json", MERGE) == apart
 
 
+def test_segments_are_not_taken_for_words(fix):
+    text = '{"audio_url": "", "text": "we go to pier", "segments": [{"text": "we go to pier", "start": 0, "end": 2}]}'
+    assert fix(text, "a.json", "pier => a jetty") == text.replace("pier", "a jetty")
+
+
 def test_channels_that_talk_over_each_other(fix):
     said = [("brindle", "1"), ("oh", "2"), ("wick", "1"), ("yes", "2")]
     words = [{"text": w, "start": 300 * n, "end": 300 * n + 250, "channel": c} for n, (w, c) in enumerate(said)]
