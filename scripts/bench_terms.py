@@ -17,8 +17,8 @@ from term_trials import SETS, drawn_list
 from smt_postedit import Editor, Passage
 from smt_postedit.corpora.decoding import read_lines
 from smt_postedit.corpora.pairs import read_pairs
-from smt_postedit.scoring.names import term_scores
 from smt_postedit.scoring.error_rates import wer
+from smt_postedit.scoring.names import term_scores
 
 EARNINGS_LIST = "earnings21-terms/terms.txt"
 

@@ -28,7 +28,7 @@ Examples = list[tuple[Array, Array, Array]]  # features, labels, weights
 # The trees may use these features in one direction only, which helps them to carry over to other recognisers.
 RISING = (
     "shared_information changed_capitals score_gain neighbour_gain own_odds lead_over_other_term lead_over_other_span "
-    "lead_over_any exact_mentions other_mishearings"
+    "lead_over_any name_fit_before name_fit_after exact_mentions other_mishearings"
 )
 FALLING = (
     "distance sound_cost changed_distance letter_distance letter_cost changed_letter_distance first_sound_cost "

@@ -2,7 +2,9 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from smt_postedit.phonetics.distance import default_costs
 from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.retrieval.lexicon import common_sounds, lexicon
 from smt_postedit.text.edits import starts_sentence
+from smt_postedit.text.kinds import FILLERS
 from smt_postedit.text.passages import Pair
 from smt_postedit.text.tokens import words
 
@@ -24,11 +27,20 @@ SETS = {
     "npsc-no": "no",
     "commonvoice-ro-whisper": "ro",
 }
+LONG_LISTS = {
+    15_000: ("earnings21-google", "primock57-deepgram", "slurp"),
+    100_000: ("earnings21-amazon", "commonvoice-en-azure"),
+}
+NOT_TERMS = FILLERS | {"ok", "okay", "yeah", "yep", "thanks", "hi", "ohh"}
+RESPELLINGS = (
+    *(("e$", ""), ("y$", "i"), ("y$", "ie"), ("ie$", "y"), ("(?<=.)i(?=.)", "y"), ("c(?=[aoulr])", "k"), ("ph", "f")),
+    *(("f", "ph"), (r"([lnstm])\1", r"\1"), ("([ln])$", r"\1\1"), ("er$", "r"), ("(cks|cs|ks)$", "x"), ("on$", "en")),
+    *(("(?<=.)s(?=[aeiou])", "z"), ("e[ea]", "i"), ("or", "our"), ("an$", "en"), ("ck", "k"), ("a$", "ah")),
+)
 CAPITALISED_RUN = re.compile(r"\b[A-ZÆØÅ][\w&]+(?:[ -](?:(?:of|and|&) )?[A-ZÆØÅ][\w&]+){0,4}(?![\w'’-])")
 
 
 class Trial(NamedTuple):
-    name: str
     lang: str
     pairs: Sequence[Pair]
     terms: list[str]
@@ -52,7 +64,7 @@ def said_terms(pairs: Sequence[Pair], lang: str) -> list[str]:
         if word in rare and zipf[after] < 4.5 and after.isalpha()
     }
     names = {name for name in names if min((zipf.get(key, 0) for key in words(name)), default=9) < 5 + (" " in name)}
-    return sorted(names | rare | phrases)
+    return sorted(term for term in names | rare | phrases if NOT_TERMS.isdisjoint(words(term)))
 
 
 def look_alikes(terms: Sequence[str], lang: str, chance: random.Random) -> list[str]:
@@ -83,30 +95,39 @@ def drawn_list(pairs: Sequence[Pair], lang: str, size: int, others: Sequence[str
     return terms + chance.sample(others, min(max(size - len(terms), 0), len(others)))
 
 
+def respelt(pairs: Sequence[Pair], terms: list[str], chance: random.Random) -> tuple[list[Pair], list[str]]:
+    """Give some listed names an unusual spelling, in the list and in the corrections, as brands and people often have.
+
+    The sets have few such names, and they are what users most want to list.
+    """
+    counts = Counter(run[0] for pair in pairs for run in CAPITALISED_RUN.finditer(pair.corrected))
+    changes = {}
+    for name in terms:
+        if counts[name] and name.isalpha() and name.istitle() and len(name) > 3 and chance.random() < 0.25:
+            spellings = sorted({re.sub(old, new, name, count=1) for old, new in RESPELLINGS} - {name})
+            zipfs = lexicon("en").zipf(word_hashes(word.lower() for word in (name, *spellings)))
+            if zipfs[0] < 4.7 and (unusual := [s for s, zipf in zip(spellings, zipfs[1:], strict=True) if zipf < 3]):
+                changes[name] = chance.choice(unusual)
+
+    def rewritten(text: str) -> str:
+        return re.sub(r"\b[A-Z]\w+", lambda word: changes.get(word[0], word[0]), text)
+
+    return [replace(pair, corrected=rewritten(pair.corrected)) for pair in pairs], list(map(rewritten, terms))
+
+
 def trials(data: Path, split: str) -> Iterator[Trial]:
-    """Each set with short lists for stretches of it, and with longer lists for all of it."""
+    """Each set with short lists for stretches of it, and with longer lists and the Earnings-21 list for all of it."""
     chance = random.Random(0)
     catalog, earnings = read_lines(data / "names/catalog.txt"), read_lines(data / "earnings21-terms/terms.txt")
     for name, lang in SETS.items():
         pairs = read_pairs(data / name / f"{split}.tsv")
         if "kaldi" in name:
             pairs = pairs[: len(pairs) // 3]  # its errors would outnumber those of every other set
-        for first in range(0, len(pairs), 800):
-            stretch = pairs[first : first + 800]
-            yield Trial(
-                f"{name}, short",
-                lang,
-                stretch,
-                drawn_list(stretch, lang, chance.choice((30, 100, 300)), catalog, chance),
-            )
-        if name.startswith("earnings"):
-            yield Trial(f"{name}, its own list", lang, pairs, earnings)
-        elif lang == "en":
-            yield Trial(f"{name}, unrelated", lang, pairs[:2000], earnings)
-        yield Trial(f"{name}, 3,000", lang, pairs, drawn_list(pairs, lang, 3000, catalog, chance))
-        if name in ("earnings21-google", "primock57-deepgram", "slurp"):
-            yield Trial(f"{name}, 15,000", lang, pairs[:4000], drawn_list(pairs[:4000], lang, 15_000, catalog, chance))
-        if name in ("earnings21-amazon", "commonvoice-en-azure"):
-            yield Trial(
-                f"{name}, 100,000", lang, pairs[:5000], drawn_list(pairs[:5000], lang, 100_000, catalog, chance)
-            )
+        sizes = [(pairs[first : first + 800], chance.choice((30, 100, 300))) for first in range(0, len(pairs), 800)]
+        sizes.append((pairs, 3000))
+        sizes += [(pairs[:5000], size) for size, sets in LONG_LISTS.items() if name in sets]
+        for stretch, size in sizes:
+            terms = drawn_list(stretch, lang, size, catalog, chance)
+            yield Trial(lang, *(respelt(stretch, terms, chance) if lang == "en" else (stretch, terms)))
+        if lang == "en":
+            yield Trial(lang, pairs if name.startswith("earnings") else pairs[:2000], earnings)

@@ -9,11 +9,11 @@ import numpy as np
 from smt_postedit.compiled.forest import Forest
 from smt_postedit.compiled.jit import Array
 from smt_postedit.terms.company import MENTION_FEATURES, RIVAL_FEATURES
-from smt_postedit.terms.evidence import FEATURES
+from smt_postedit.terms.evidence import FEATURES, FIT_FEATURES
 from smt_postedit.terms.spans import WIDEST_LIMIT
 
 DEFAULT_CHOOSER = Path(__file__).with_name("default_chooser.npz")
-ALL_FEATURES = FEATURES + RIVAL_FEATURES + MENTION_FEATURES
+ALL_FEATURES = FEATURES + FIT_FEATURES + RIVAL_FEATURES + MENTION_FEATURES
 LEAST_ODDS = -5.0  # of the screen, for a candidate to go on
 _FORESTS = ("suspicion", "screen", "judge")
 
@@ -32,7 +32,7 @@ class TermChooser:
     def limits(self, span_features: Array, list_size: float) -> Array:
         """The distance to search within for each span: less where the span is ordinary or the list is long."""
         odds = self.suspicion.log_odds(span_features) - 0.8 * max(list_size - 3.3, 0)
-        return np.interp(odds, [-7.2, -7.19, -6, -4], [-1, 0.16, 0.28, WIDEST_LIMIT - 0.06 * max(list_size - 3.3, 0)])
+        return np.interp(odds, [-7.2, -7.19, -6, -4], [0, 0.16, 0.28, WIDEST_LIMIT - 0.06 * max(list_size - 3.3, 0)])
 
     def save(self, path: Path) -> None:
         trees = {key: array for name in _FORESTS for key, array in getattr(self, name).arrays(f"{name}_").items()}

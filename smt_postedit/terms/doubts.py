@@ -46,7 +46,9 @@ def doubt(heard: Heard, targets: Targets, row: int, change: list[int], features:
         return "a letter or numeral differs"
     if len(old) == len(new) == 1 and _is_inflection(old[0], new[0], targets.lang):
         return "it may be a form of the term"
-    if len(old) in (1, len(new)) and _may_be_meant(heard, first, end, features):
+    if old == [f"{new[0]}s"] and targets.lang == "en" and earlier_mentions(features) >= _ESTABLISHED:
+        return ""  # the s is kept
+    if len(old) in (1, len(new)) and _may_be_meant(heard, first, end, start > targets.words.offsets[row], features):
         return f"{' '.join(old)!r} is a real word or name"
     return ""
 
@@ -66,7 +68,7 @@ def _is_inflection(old: str, new: str, lang: str) -> bool:
     return 0 < len(ending) <= 5 and ending != new[-1]
 
 
-def _may_be_meant(heard: Heard, first: int, end: int, features: Features) -> bool:
+def _may_be_meant(heard: Heard, first: int, end: int, follows_shared_word: bool, features: Features) -> bool:
     """Whether the changed words are real ones, and nothing but their likeness to the term speaks against them."""
     ids, cases = heard.words.ids[first:end], heard.words.cases[first:end]
     if not heard.facts.known[ids].all() or (features["letter_cost"] == 0 and features["written_words"] > end - first):
@@ -82,5 +84,10 @@ def _may_be_meant(heard: Heard, first: int, end: int, features: Features) -> boo
     if features["term_words"] > 1:  # the term's other words vouch for it, unless this is somebody else's name
         vouched, everyday = True, everyday & (cases != CAPITALISED)
     else:
-        vouched = earlier_mentions(features) >= (_MENTIONED if everyday.any() else _ESTABLISHED)
-    return not vouched or not (everyday.any() or same_sound or (same_consonants and uncapitalised))
+        misheard_before = features["other_mishearings"] + features["same_mishearings"] >= _MENTIONED
+        recurs = same_sound and features["same_words"] >= 2
+        vouched = (
+            misheard_before or recurs or earlier_mentions(features) >= (_MENTIONED if everyday.any() else _ESTABLISHED)
+        )
+    respelt = same_consonants and (uncapitalised or (follows_shared_word and features["changed_zipf"] < _COMMON_ZIPF))
+    return not vouched or not (everyday.any() or same_sound or respelt)

@@ -9,18 +9,23 @@ from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import Ragged, offsets_of, ranges
 from smt_postedit.phonetics.distance import default_costs, distances, feature_costs
 from smt_postedit.phonetics.inventory import PHONEMES
+from smt_postedit.terms.facts import Facts, facts_of
 from smt_postedit.terms.heard import CONTEXT, Heard, word_scores
+from smt_postedit.terms.scan import COMMA
 from smt_postedit.terms.spans import SPAN_FEATURES, Candidates, spanned
 from smt_postedit.terms.targets import Targets
 
 MATCH_FEATURES = (
     *("distance", "sound_cost", "changed_distance", "letter_distance", "letter_cost", "changed_letter_distance"),
     *("first_sound_cost", "last_sound_cost", "extra_phonemes", "term_phonemes", "term_words", "shared_words"),
+    *("zipf_before", "zipf_after", "capitals_before", "capitals_after"),
     *("consonant_cost", "extra_letters", "plain_distance"),
     *("shared_information", "changed_words", "written_words", "changed_zipf", "changed_kin", "changed_capitals"),
     *("written_zipf", "written_kin", "term_score", "score_gain", "neighbour_gain", "target_kind", "list_size"),
 )
 FEATURES = SPAN_FEATURES + MATCH_FEATURES
+FIT_FEATURES = ("name_fit_before", "name_fit_after")
+_FAMILIAR_NAMES = ("john", "microsoft", "chicago")
 _SMALLEST_LIST = 100  # a shorter list is no likelier to be said: it is left on for all kinds of text
 
 
@@ -92,8 +97,8 @@ def evidence(heard: Heard, targets: Targets, candidates: Candidates, change: Cha
     written, written_offsets = ranges(change.starts, change.stops)
     written = targets.words.values[written]
     information = [over_rows(np.add, 9 - heard.zipfs[words], offsets, 0) for words, offsets in (whole, changed)]
-    term_score, neighbour_gain = _in_context(heard, targets, candidates)
-    columns = {
+    term_score, neighbour_gain = _in_context(heard, firsts, ends, targets.words.take(rows), facts)
+    columns = _neighbours(heard, firsts, ends) | {
         "distance": candidates.distances,
         "sound_cost": candidates.distances * phonemes,
         "changed_distance": candidates.distances * phonemes / np.maximum(phonemes - shared_length(heard.sounds), 1),
@@ -128,16 +133,43 @@ def evidence(heard: Heard, targets: Targets, candidates: Candidates, change: Cha
     return np.column_stack([candidates.span_features, np.array([columns[n] for n in MATCH_FEATURES], np.float32).T])
 
 
-def _in_context(heard: Heard, targets: Targets, candidates: Candidates) -> tuple[Array, Array]:
+def name_fit(heard: Heard, firsts: Array, ends: Array) -> Array:
+    """A row of `FIT_FEATURES` for each span: how well a familiar name would fit there.
+
+    The language model has never seen most listed terms, so it cannot say that of the terms themselves.
+    """
+    if not heard.has_model:
+        return np.zeros((len(firsts), len(FIT_FEATURES)))
+    names, single = facts_of(_FAMILIAR_NAMES, "en"), np.arange(len(firsts) + 1)
+    fits = [
+        np.column_stack(_in_context(heard, firsts, ends, Ragged(np.full(len(firsts), row), single), names))
+        for row in range(len(_FAMILIAR_NAMES))
+    ]
+    return np.max(np.array(fits) - [[[zipf - 9, 0]] for zipf in names.zipfs], axis=0)
+
+
+def _neighbours(heard: Heard, firsts: Array, ends: Array) -> dict[str, Array]:
+    """A rare or capitalised word beside a span suggests that both belong to some other name."""
+    columns = {}
+    beside = (
+        ("before", firsts - 1, firsts > heard.clause_starts[firsts]),
+        ("after", ends, ends < heard.clause_ends[firsts]),
+    )
+    for (side, words, inside), gaps in zip(beside, (firsts, ends), strict=True):
+        joined = inside & (heard.words.gaps.take(gaps, mode="clip") != COMMA)
+        columns[f"zipf_{side}"] = np.where(joined, heard.zipfs.take(words, mode="clip"), 9)
+        columns[f"capitals_{side}"] = np.where(joined, heard.capitals.take(words, mode="clip"), -1)
+    return columns
+
+
+def _in_context(heard: Heard, firsts: Array, ends: Array, term: Ragged, facts: Facts) -> tuple[Array, Array]:
     """The score of each term in place of its span, and how much it raises the scores of the words after it."""
-    firsts, ends = candidates.firsts, candidates.ends
     before = ranges(np.maximum(firsts - CONTEXT, heard.clause_starts[firsts]), firsts)
     after = ranges(ends, np.minimum(ends + CONTEXT, heard.clause_ends[firsts]))
-    term = targets.words.take(candidates.targets)
     offsets = offsets_of(before.lengths + term.lengths + after.lengths)
     hashes, zipfs = np.empty(offsets[-1], np.int64), np.empty(offsets[-1], np.float32)
     places, starts = [], offsets[:-1]
-    for part, source in (before, heard), (term, targets.facts), (after, heard):
+    for part, source in (before, heard), (term, facts), (after, heard):
         places.append(ranges(starts, starts + part.lengths).values)
         hashes[places[-1]], zipfs[places[-1]] = source.hashes[part.values], source.zipfs[part.values]
         starts = starts + part.lengths

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_postedit.compiled.hashing import look_up, word_hash
+from smt_postedit.compiled.hashing import look_up, word_hash, word_hashes
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import Ragged, ragged_bytes
 from smt_postedit.phonetics.inventory import IDS, encode
@@ -19,6 +19,8 @@ from smt_postedit.terms.scan import stem
 
 NO_KIN = -3.0
 _NUMBER_ZIPF = 4.0
+_ACRONYM_ZIPFS = {2: 5, 3: 4.2, 4: 2.5}  # by length: a word rarer than this may be said letter by letter
+_COMPOUND_ZIPF, _HALF_ZIPF = 2.5, 3.4
 _UNKNOWN_LANGUAGE_ZIPF = 4.0  # with no word list, any word may be an ordinary one
 _ER, _SCHWA, _R = (bytes([IDS[symbol]]) for symbol in "ɝəɹ")
 _ENDINGS = ("s", "es", "ed", "d", "ing", "ly")
@@ -53,12 +55,29 @@ def _describe(lang: str, rough: bool, keys: list[str]) -> list[tuple[int, int, b
     voice = pronouncer(lang, rough)
     stem_hashes = list(map(word_hash, stems))
     zipfs = lexicon(lang).zipf(np.array(stem_hashes, np.int64)).tolist()
-    others = [
-        voice.spell(word) if word.isalpha() and zipf < {2: 5, 3: 4.2, 4: 2.5}.get(len(word), 0) else sounds
-        for word, zipf, sounds in zip(stems, zipfs, pronouncer(lang, rough=True).pronounce(stems), strict=True)
-    ]
+    others = pronouncer(lang, rough=True).pronounce(stems)
+    for row, (word, zipf) in enumerate(zip(stems, zipfs, strict=True)):
+        if word.isalpha() and zipf < _ACRONYM_ZIPFS.get(len(word), 0):
+            others[row] = voice.spell(word)
+    if lang == "en" and not rough:
+        for row, halves in _compounds(stems, zipfs).items():
+            others[row] = b"".join(voice.pronounce(halves))
     sounds, others = list(map(plain_sounds, voice.pronounce(stems))), list(map(plain_sounds, others))
     return list(zip(map(word_hash, keys), stem_hashes, sounds, others, map(letters_of, stems), strict=True))
+
+
+def _compounds(keys: list[str], zipfs: list[float]) -> dict[int, tuple[str, str]]:
+    """The rare keys that are two common words run together, as many brands are."""
+    cuts = [
+        (row, key[:cut], key[cut:])
+        for row, key in enumerate(keys)
+        if zipfs[row] < _COMPOUND_ZIPF and len(key) <= 20
+        for cut in range(3, len(key) - 2)
+    ]
+    halves = lexicon("en").zipf(word_hashes(half for cut in cuts for half in cut[1:])).reshape(-1, 2)
+    short = np.array([len(half) == 3 for cut in cuts for half in cut[1:]], bool).reshape(-1, 2)
+    rarer = (halves - short).min(axis=1, initial=9)
+    return {cuts[at][0]: cuts[at][1:] for at in np.argsort(rarer, kind="stable").tolist() if rarer[at] >= _HALF_ZIPF}
 
 
 @cache

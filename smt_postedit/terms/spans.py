@@ -111,18 +111,18 @@ def spanned(stream: Ragged, firsts: Array, ends: Array) -> Ragged:
 
 
 def search(heard: Heard, targets: Targets, firsts: Array, ends: Array, features: Array, limits: Array) -> Candidates:
-    """The nearest terms within each span's limit of distance, and any term with the very letters of a span.
-
-    A span whose limit is negative is not searched by sound.
-    """
+    """The nearest terms within each span's limit of distance, and any term with a span's very letters or sounds."""
     costs, letters = default_costs(targets.lang), heard.letters
     same = look_up(targets.by_letters, span_keys(letters.values, letters.offsets[firsts], letters.offsets[ends]))
     spelt = np.flatnonzero(same["key"])
     ways = targets.first_way[same["row"][spelt]]
     apart = distances(spanned(heard.sounds, firsts[spelt], ends[spelt]), targets.sounds.take(ways), costs)
-    parts = [(spelt, ways, apart)]
+    sounds = heard.sounds
+    same = look_up(targets.by_sounds, span_keys(sounds.values, sounds.offsets[firsts], sounds.offsets[ends]))
+    said = np.flatnonzero(same["key"])
+    parts = [(spelt, ways, apart), (said, same["row"][said], np.zeros(len(said), np.float32))]
 
-    suspects = np.flatnonzero(limits >= 0)
+    suspects = np.flatnonzero(limits > 0)
     twice = suspects[heard.differing_before[ends[suspects]] > heard.differing_before[firsts[suspects]]]
     for stream, rows in (heard.sounds, suspects), (heard.other_sounds, twice):
         queries = spanned(stream, firsts[rows], ends[rows])

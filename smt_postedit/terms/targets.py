@@ -78,6 +78,7 @@ class Targets:
 
         spelt = np.unique(self.target_of)
         self.by_letters = make_table(ROW, row_keys(self.letters)[spelt], row=spelt)
+        self.by_sounds = make_table(ROW, row_keys(self.sounds), row=np.arange(self.sounds.rows))
         self.first_way = np.zeros(len(self.listed), np.int64)
         self.first_way[self.target_of[::-1]] = np.arange(len(self.target_of))[::-1]
         self.long_ends = self._long_ends(said[self.words.lengths[said] >= LONG_TERM])

@@ -9,7 +9,7 @@ from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import offsets_of, ranges
 from smt_postedit.terms.chooser import LEAST_ODDS, TermChooser
 from smt_postedit.terms.company import Mentions, rivals
-from smt_postedit.terms.evidence import Change, change_of, evidence, list_size
+from smt_postedit.terms.evidence import Change, change_of, evidence, list_size, name_fit
 from smt_postedit.terms.heard import Heard
 from smt_postedit.terms.spans import Candidates, search, spans_of
 from smt_postedit.terms.targets import Targets, span_keys
@@ -63,5 +63,7 @@ def weigh(
     earlier = mentions.read(
         len(heard.words), (targets.spellings[exact_rows], exact_ends), found, spellings, heard_keys, rivalry
     )
-    all_features = np.column_stack([features, rivalry, earlier]).astype(np.float32)
+    all_features = np.column_stack([features, name_fit(heard, found.firsts, found.ends), rivalry, earlier]).astype(
+        np.float32
+    )
     return Weighed(found, change_of(heard, targets, found), all_features, spellings * 31 + heard_keys)

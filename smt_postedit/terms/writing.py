@@ -8,7 +8,7 @@ from smt_postedit.terms.targets import Targets
 from smt_postedit.text.tokens import tokenize
 
 _FUNCTION_WORD_ZIPF = 5.9
-_VOWELS = frozenset("aeiouy")
+_VOWELS, _ROMAN = frozenset("aeiouy"), frozenset("ivx")
 _SMALL_WORDS = frozenset("of and the for in on at to de van von".split())
 
 
@@ -20,7 +20,10 @@ def written(heard: Heard, targets: Targets, first: int, end: int, row: int) -> t
     if stem(last) != last and not new.lower().endswith(("'s", "’s")):
         stop -= 2
     elif targets.lang == "en" and _adds_s(heard, targets, first, end, row):
-        new += "'s" if _owns(heard, end) and not targets.facts.ordinary[targets.words.row(row)[-1]] else text[stop - 1]
+        is_name = heard.capitals[end - 1] > 1 or (
+            new[0].isupper() and not heard.facts.ordinary[heard.words.ids[end - 1]]
+        )
+        new += "'s" if is_name and _owns(heard, end) else text[stop - 1]
     if "’" in text[start:stop]:
         new = new.replace("'", "’")
     return placed(text, start, stop, new)
@@ -60,7 +63,7 @@ def _cased(heard: Heard, targets: Targets, first: int, end: int, row: int) -> st
         listed = target.text[start:stop]
         if key in as_heard and (plain or not as_heard[key].islower()):
             form = as_heard[key]
-        elif plain:
+        elif plain and not set(key) <= _ROMAN:
             form = listed.capitalize() if is_name and key not in _SMALL_WORDS else key
         elif not target.term.caseless or _is_acronym(stem(key), zipf, forms, alone=len(tokens) == 1):
             form = listed
@@ -72,7 +75,7 @@ def _cased(heard: Heard, targets: Targets, first: int, end: int, row: int) -> st
 
 
 def _is_acronym(key: str, zipf: float, heard_forms: list[str], alone: bool) -> bool:
-    if not key.replace("'", "").isalpha() or _VOWELS.isdisjoint(key) or set(key) <= set("ivx"):
+    if not key.replace("'", "").isalpha() or _VOWELS.isdisjoint(key) or set(key) <= _ROMAN:
         return True
     spelt = all(len(form) == 1 or form.isupper() for form in heard_forms)
     return spelt or (len(key) <= 3 and (alone or zipf < 3))
