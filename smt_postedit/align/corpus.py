@@ -8,8 +8,8 @@ import numpy as np
 
 from smt_postedit.align.words import Block, align_numbered
 from smt_postedit.compiled.jit import Array
-from smt_postedit.compiled.ragged import Ragged, ragged_bytes, ranges, slices
-from smt_postedit.compiled.words import MARKERS, Words, numbered, read_words
+from smt_postedit.compiled.ragged import Ragged, ranges
+from smt_postedit.compiled.words import Words, numbered, read_words
 from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.text.passages import Pair
 
@@ -54,23 +54,10 @@ class Corpus:
         """The raw and corrected positions of every word and marker that the correction kept."""
         return np.flatnonzero(~self.raw_changed), np.flatnonzero(~_covered(len(self.corrected), self.start, self.end))
 
-    @cached_property
-    def raw_sounds(self) -> Ragged:
-        return sounds_of(self.raw, self.lang)
 
-    @cached_property
-    def corrected_sounds(self) -> Ragged:
-        return sounds_of(self.corrected, self.lang)
-
-
-def sounds_of(words: Words, lang: str) -> Ragged:
-    """The phonemes at each position; a span's are one slice of the values."""
-    spoken = pronouncer(lang).pronounce(words.keys[len(MARKERS) :])
-    return ragged_bytes([b""] * len(MARKERS) + spoken).take(words.key)
-
-
-def span_sounds(sounds: Ragged, starts: Array, ends: Array) -> Ragged:
-    return slices(sounds.values, sounds.offsets[starts], sounds.offsets[ends])
+def phrase_sounds(words: Words, starts: Array, ends: Array, lang: str) -> Ragged:
+    """The phonemes of each span of positions. Most unknown words are a recogniser's own, so rough ones will do."""
+    return words.spelt(starts, ends, pronouncer(lang, rough=True).pronounce)
 
 
 def _covered(size: int, starts: Array, ends: Array) -> Array:

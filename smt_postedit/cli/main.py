@@ -1,5 +1,6 @@
 """The entry point. Only the module of the command that runs is imported, so that start-up is quick."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -76,4 +77,5 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # The matrices here are tiny, and starting BLAS's threads costs more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000, 20, 20)  # few cycles are made, and looking for them takes a quarter of the time
     sys.exit(run(sys.argv[1:]))

@@ -1,13 +1,13 @@
 """Many short sequences in two flat arrays, the form in which compiled loops take them."""
 
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
-from smt_postedit.compiled.jit import Array
+from smt_postedit.compiled.jit import Array, jit
 
 
 class Ragged(NamedTuple):
@@ -29,6 +29,11 @@ class Ragged(NamedTuple):
 
     def take(self, rows: Array) -> "Ragged":
         return slices(self.values, self.offsets[rows], self.offsets[rows + 1])
+
+    def joined(self, rows: Array, groups: Array) -> "Ragged":
+        """Row i is the rows rows[groups[i]:groups[i + 1]], end to end."""
+        values, offsets = self.take(rows)
+        return Ragged(values, offsets[groups])
 
     def arrays(self, name: str) -> dict[str, Array]:
         return {name: self.values, f"{name} offsets": self.offsets}
@@ -55,15 +60,30 @@ def ragged_bytes(rows: Sequence[bytes]) -> Ragged:
 
 def ranges(starts: Array, ends: Array) -> Ragged:
     """Row i counts from starts[i] up to ends[i]."""
-    lengths = ends - starts
-    offsets = offsets_of(lengths)
-    return Ragged(np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths), offsets)
+    return Ragged(*_ranges(np.ascontiguousarray(starts, np.int64), np.ascontiguousarray(ends, np.int64)))
+
+
+@jit
+def _ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
+    offsets = np.zeros(len(starts) + 1, np.int64)
+    for row in range(len(starts)):
+        offsets[row + 1] = offsets[row] + max(ends[row] - starts[row], 0)
+    values = np.empty(offsets[-1], np.int64)
+    for row in range(len(starts)):
+        for step in range(ends[row] - starts[row]):
+            values[offsets[row] + step] = starts[row] + step
+    return values, offsets
 
 
 def slices(values: Array, starts: Array, ends: Array) -> Ragged:
     """Row i is values[starts[i]:ends[i]]."""
     positions, offsets = ranges(starts, ends)
     return Ragged(values[positions], offsets)
+
+
+def grouped(words: Iterable[str], offsets: Array) -> list[tuple[str, ...]]:
+    flat = tuple(words)
+    return [flat[start:end] for start, end in pairwise(offsets.tolist())]
 
 
 def stacked(parts: Sequence[Ragged]) -> Ragged:
@@ -83,3 +103,27 @@ def ranks(groups: Array, values: Array) -> Array:
     places = np.empty(len(order), np.int64)
     places[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
     return places
+
+
+def distinct(values: Array) -> Array:
+    """The distinct values in order; quicker than `np.unique`, which hashes."""
+    ordered = np.sort(values, axis=None)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+
+
+def span_statistics(values: Array, starts: Array, ends: Array) -> Array:
+    """Rows of the lowest, mean and highest value in each span; -1 for an empty one."""
+    return _span_statistics(np.ascontiguousarray(values, np.float32), starts, ends)
+
+
+@jit
+def _span_statistics(values: Array, starts: Array, ends: Array) -> Array:
+    results = np.full((3, len(starts)), -1, np.float32)
+    for span in range(len(starts)):
+        if ends[span] > starts[span]:
+            lowest = total = highest = values[starts[span]]
+            for position in range(starts[span] + 1, ends[span]):
+                value = values[position]
+                lowest, total, highest = min(lowest, value), total + value, max(highest, value)
+            results[0, span], results[1, span], results[2, span] = lowest, total / (ends[span] - starts[span]), highest
+    return results

@@ -1,7 +1,7 @@
 """Many passages, tokenised and cut into sentences, as flat arrays."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, count
@@ -11,7 +11,7 @@ import numpy as np
 
 from smt_postedit.compiled.hashing import word_hashes
 from smt_postedit.compiled.jit import Array
-from smt_postedit.compiled.ragged import Ragged, offsets_of, ranges
+from smt_postedit.compiled.ragged import Ragged, distinct, grouped, offsets_of, ragged_bytes, ranges, slices
 from smt_postedit.text.sentences import sentence_starts
 from smt_postedit.text.tokens import tokenize
 
@@ -72,15 +72,24 @@ class Words:
     def phrases(self, starts: Array, ends: Array) -> list[tuple[str, ...]]:
         """The keys of many spans of positions."""
         positions, offsets = ranges(starts, ends)
-        keys, cuts = tuple(map(self.keys.__getitem__, self.key[positions].tolist())), offsets.tolist()
-        return [keys[first:last] for first, last in zip(cuts, cuts[1:], strict=False)]
+        return grouped(map(self.keys.__getitem__, self.key[positions].tolist()), offsets)
 
-    def spans(self, shortest: int, longest: int) -> tuple[Array, Array]:
-        """The starts and ends of all runs of words within a sentence. An empty run is a gap beside a word."""
-        room = self.bounds[self.sentence + 1] - 1 - np.arange(len(self))
-        room[self.bounds[:-1]] = -1
-        starts = [np.flatnonzero(room >= length) for length in range(shortest, longest + 1)]
+    def spans(self, shortest: int, longest: int, among: Array | None = None) -> tuple[Array, Array]:
+        """The starts and ends of all runs of words within a sentence. An empty run is a gap beside a word.
+
+        With `among`, only runs that start at one of those positions.
+        """
+        places = np.flatnonzero(self.form) if among is None else among[self.form[among] > 0]
+        room = self.bounds[self.sentence[places] + 1] - 1 - places
+        starts = [places[room >= length] for length in range(shortest, longest + 1)]
         return np.concatenate(starts), np.concatenate([s + length for length, s in enumerate(starts, shortest)])
+
+    def spelt(self, starts: Array, ends: Array, spell: Callable[[Sequence[str]], list[bytes]]) -> Ragged:
+        """The bytes that `spell` gives for the words of each span, end to end. It sees only the keys that they hold."""
+        keys, offsets = slices(self.key, starts, ends)
+        used = np.bincount(keys, minlength=len(self.keys)) > 0
+        pieces = ragged_bytes(spell([self.keys[key] for key in np.flatnonzero(used).tolist()]))
+        return pieces.joined((np.cumsum(used) - 1)[keys], offsets)
 
     def sentence_positions(self) -> Ragged:
         """The positions of each sentence's words."""
@@ -130,6 +139,9 @@ def _code_points(text: str) -> Array:
 
 
 def _chunk_words(chunk: str) -> tuple[tuple[str, str, int, int], ...]:
+    word = chunk.rstrip(".,?")
+    if word.isascii() and word.isalpha():  # as most are
+        return ((word, word.lower(), 0, len(word)),)
     return tuple((chunk[start:end], key, start, end) for key, start, end in tokenize(chunk))
 
 
@@ -155,7 +167,7 @@ def read_words(passages: Sequence[str]) -> Words:
     tokens = ranges(chunk_offsets[chunk_at], chunk_offsets[chunk_at + 1])
     shift = np.repeat(chunk_starts, tokens.lengths)
     start, end = (np.array(column, np.int64)[tokens.values] + shift for column in (starts, ends))
-    cuts = np.unique(np.searchsorted(start, [*sentence_starts(text), len(text)]))
+    cuts = distinct(np.searchsorted(start, [*sentence_starts(text), len(text)]))
     passage_starts = offsets_of([len(passage) + 1 for passage in passages])
     flat = Words(
         text, passage_starts, forms, keys, form_keys, word_hashes(keys), form_of[tokens.values], start, end, cuts

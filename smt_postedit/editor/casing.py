@@ -15,9 +15,8 @@ from smt_postedit.editor.reading import shape_of
 from smt_postedit.text.edits import Kind
 from smt_postedit.text.tokens import is_opaque
 
-LEAST_CONFIDENCE = 0.72
-_CORRECT_SHARE = 3  # every third corrected sentence also counts as text to leave alone
-_INSIDE, _AFTER_STOP, _LINE_START = range(3)
+LEAST_CONFIDENCE = 0.75
+_INSIDE, _AFTER_STOP, _UNSURE = range(3)
 _STOPS = list(map(ord, ".!?…"))
 
 Recasing = tuple[int, int, str, float, Kind, str]  # start and end in characters, new text, confidence, kind, reason
@@ -38,9 +37,8 @@ class Casing:
         casing = cls(_cased_forms(written), capitalises, np.zeros(0, COUNT), _hyphen_counts(written))
         outcome = np.zeros(len(corpus.raw), np.int64)
         outcome[heard] = word_hashes(corpus.corrected.forms)[corpus.corrected.form[meant]]
-        correct = written.select(np.arange(0, len(written.bounds) - 1, _CORRECT_SHARE))
-        groups = []
-        for words, outcomes in ((corpus.raw, outcome), (correct, word_hashes(correct.forms)[correct.form])):
+        groups = []  # the corrected text counts too, as text to leave alone
+        for words, outcomes in ((corpus.raw, outcome), (written, word_hashes(written.forms)[written.form])):
             offers = _Offers(casing, words)
             taken = outcomes[offers.at] == word_hashes(offers.forms)[offers.variant]
             telling = taken | (outcomes[offers.at] == word_hashes(words.forms)[words.form[offers.at]])
@@ -59,7 +57,7 @@ class Casing:
         support = share if share < 0 else max(share, 1 - share)
         if place == _INSIDE or not self.capitalises:
             return (usual, support) if form != usual else (other, 0.0)
-        if usual == lower and not (place == _LINE_START and form == lower):  # a line may start inside a sentence
+        if usual == lower and not (place == _UNSURE and form == lower):
             return lower[0].upper() + lower[1:], support
         return usual, support
 
@@ -85,7 +83,7 @@ class Casing:
         at, joined = _joints(words)
         counts = look_up(self.hyphens, combine(words.hashes[at], words.hashes[at + 1]))
         other_way = np.where(joined, counts["seen"] - counts["hits"], counts["hits"])
-        confidence = other_way / (counts["seen"] + 0.75)
+        confidence = other_way / (counts["seen"] + 1.5)
         for row in np.flatnonzero((confidence >= least) & free[at] & free[at + 1]).tolist():
             start, reason = int(words.end[at[row]]), f"written this way {other_way[row]} of {counts['seen'][row]} times"
             yield start, start + 1, " " if joined[row] else "-", float(confidence[row]), "punctuation", reason
@@ -130,11 +128,13 @@ class _Offers:
 
 
 def _places(words: Words) -> Array:
+    # After an abbreviation's stop, as at a line's start, a sentence may or may not begin.
     places = np.full(len(words), _INSIDE)
+    places[1:][words.characters[words.end[:-1]] == ord(".")] = _UNSURE
     last_marks = words.characters[words.end[words.bounds[:-1] - 1]]
     after_stop = np.isin(last_marks, _STOPS)
     after_stop[:1] = False
-    places[words.bounds[:-1] + 1] = np.where(after_stop, _AFTER_STOP, _LINE_START)
+    places[words.bounds[:-1] + 1] = np.where(after_stop, _AFTER_STOP, _UNSURE)
     return places
 
 

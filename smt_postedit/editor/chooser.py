@@ -12,10 +12,12 @@ import numpy as np
 
 from smt_postedit.compiled.forest import Forest
 from smt_postedit.compiled.jit import Array
+from smt_postedit.compiled.ragged import grouped
 from smt_postedit.editor.candidates import Candidates
+from smt_postedit.editor.evidence import context_features, screening_features
 from smt_postedit.editor.knobs import P
-from smt_postedit.editor.lattice import context_features, propose, screening_features, spell
 from smt_postedit.editor.paths import Path, best_rivals, best_set
+from smt_postedit.editor.proposing import propose
 from smt_postedit.editor.reading import Features, Reading, as_rows
 from smt_postedit.text.kinds import Risk, risk_of
 
@@ -38,12 +40,12 @@ class Judged:
         """The old and new keys of these edits."""
         edits = self.edits
         hashes, offsets = edits.target.take(rows)
-        keys, cuts = tuple(spell(self.reading, hashes)), offsets.tolist()
-        new = [keys[first:last] for first, last in zip(cuts, cuts[1:], strict=False)]
+        new = grouped(self.reading.spell(hashes), offsets)
         return list(zip(self.reading.words.phrases(edits.start[rows], edits.end[rows]), new, strict=True))
 
     def risks(self, rows: Array) -> list[Risk | None]:
-        return [risk_of(old, new, self.reading.knowledge.lang) for old, new in self.phrases(rows)]
+        lang, respelt = self.reading.knowledge.lang, (self.edits.evidence["class"][rows] != 0).tolist()
+        return [risk_of(*sides, lang, form) for sides, form in zip(self.phrases(rows), respelt, strict=True)]
 
     def is_attested(self, rows: Array) -> Array:
         """Whether each edit rests on more than one correction, or on the recogniser's own doubt."""

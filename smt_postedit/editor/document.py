@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import TYPE_CHECKING
 
 from smt_postedit.editor.policy import Policy
@@ -35,11 +35,9 @@ class Document:
         corrections = []
         for passage, (edits, misses), found in zip(passages, proposals, self._terms.find(passages), strict=True):
             if found.edits or found.protected:
-                listed = [
-                    edit for edit in found.edits if self._allows(edit, passage.text) and self._policy.trusts(edit)
-                ]
+                listed = [e for e in found.edits if self._allows(e, passage.text) and self._policy.trusts(e)]
                 taken = sorted([*found.protected, *((edit.start, edit.end) for edit in listed)])
-                misses = [*clear_of(misses, taken), *(edit for edit in found.edits if edit not in listed)]
+                misses = [*clear_of(misses, taken), *filterfalse(self._policy.trusts, found.edits)]
                 edits = in_order([*listed, *clear_of(edits, taken)])
             corrections.append(self._finish(passage.text, edits, [*misses, *found.suggestions]))
         return corrections

@@ -13,9 +13,10 @@ from smt_postedit.compiled.forest import Forest, fit_forest
 from smt_postedit.compiled.jit import Array
 from smt_postedit.editor.candidates import Candidates
 from smt_postedit.editor.chooser import Chooser, Judged, survivors, suspicion_of
+from smt_postedit.editor.evidence import screening_features
 from smt_postedit.editor.knobs import P
-from smt_postedit.editor.lattice import propose, screening_features
 from smt_postedit.editor.paths import Path
+from smt_postedit.editor.proposing import propose
 from smt_postedit.editor.reading import Features
 from smt_postedit.editor.samples import Sample
 from smt_postedit.text.passages import Progress

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from smt_postedit.align.confusions import learn_costs
-from smt_postedit.align.corpus import Corpus, span_sounds
+from smt_postedit.align.corpus import Corpus, phrase_sounds
 from smt_postedit.compiled.hashing import look_up, make_table, word_hashes
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.words import numbered, pack_words, unpack_words
@@ -49,8 +49,8 @@ class Knowledge:
         counts = tally([*examples.tallies(), *number_tallies(corpus)])
         swapped = (corpus.raw_end > corpus.raw_start) & (corpus.end > corpus.start)
         costs = learn_costs(
-            span_sounds(corpus.raw_sounds, corpus.raw_start[swapped], corpus.raw_end[swapped]),
-            span_sounds(corpus.corrected_sounds, corpus.start[swapped], corpus.end[swapped]),
+            phrase_sounds(raw, corpus.raw_start[swapped], corpus.raw_end[swapped], corpus.lang),
+            phrase_sounds(corrected, corpus.start[swapped], corpus.end[swapped], corpus.lang),
             default_costs(corpus.lang),
         )
         indexes = examples.sources, examples.index(counts), index_memory(corrected), Vocabulary.build(corpus)

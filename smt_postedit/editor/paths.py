@@ -101,9 +101,10 @@ class Path:
         )
         return np.column_stack([outer[0], left, edits.start, edits.end, right, outer[1]])
 
-    def lm_scores(self, edits: Candidates, lm: Array, order: int) -> Array:
-        """Rows of the log10 probability around each edit: without it, with it, and the mean n-gram length with it."""
-        return _lm_scores(self.words.hashes, self.output, self._cuts(edits), *edits.target, lm, order)
+    def lm_gains(self, edits: Candidates, lm: Array, order: int) -> tuple[Array, Array]:
+        """The log10 probability that each edit adds, and the mean length of the n-grams that then match."""
+        before, after, matched = _lm_scores(self.words.hashes, self.output, self._cuts(edits), *edits.target, lm, order)
+        return after - before, matched
 
     def error_gains(self, edits: Candidates, corpus: Corpus) -> tuple[Array, Array]:
         """How many word errors each edit removes, and how many words it changes."""

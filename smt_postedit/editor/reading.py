@@ -5,10 +5,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from smt_postedit.align.corpus import sounds_of
 from smt_postedit.compiled.hashing import SEED, claim, combine, empty_table, look_up, slot_of
 from smt_postedit.compiled.jit import Array, jit
-from smt_postedit.compiled.ragged import Ragged, sums
+from smt_postedit.compiled.ragged import sums
 from smt_postedit.compiled.words import Words
 from smt_postedit.editor.counts import Context, chance, read_counts
 from smt_postedit.editor.document import CONTEXT_LENGTH
@@ -41,9 +40,12 @@ class Reading:
         earliest = np.maximum(words.start[words.bounds[:-1]] - CONTEXT_LENGTH, document_starts[words.passage])
         self.horizon = np.searchsorted(words.start, earliest)  # for each sentence, the first position that it may see
 
-    @cached_property
-    def sounds(self) -> Ragged:
-        return sounds_of(self.words, self.knowledge.lang)
+    def spell(self, hashes: Array) -> list[str]:
+        """The keys of proposed words."""
+        known, general = self.knowledge.spellings, lexicon(self.knowledge.lang)
+        rows = look_up(general.table, hashes)["row"].tolist()
+        found = (known.get(word) or self.spellings.get(word) for word in hashes.tolist())
+        return [key or general.words([row])[0] for key, row in zip(found, rows, strict=True)]
 
     def word_facts(self, hashes: Array) -> Features:
         """How common each word is, and how much commoner in the corrected text than in the raw."""
@@ -141,6 +143,9 @@ def general_lm(lang: str) -> Array:
 
 
 def shape_of(form: str) -> int:
+    """0 for lower case, 1 for a first capital, 2 for other capitals and 3 for digits."""
+    if form.isalpha() and form.islower():
+        return 0
     return 3 if any(map(str.isdigit, form)) else 2 if form[1:] != form[1:].lower() else int(form[0].isupper())
 
 

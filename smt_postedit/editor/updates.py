@@ -1,6 +1,7 @@
 """Changing a stored model, and the pairs that it holds."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from smt_postedit.editor.editor import Editor
@@ -38,8 +39,7 @@ def merge_pairs(old: Sequence[Pair], new: Sequence[Pair]) -> list[Pair]:
 
 
 def _bigrams(text: str) -> Iterable[tuple[str, str]]:
-    parts = text.split()
-    return zip(parts, parts[1:], strict=False)
+    return pairwise(text.split())
 
 
 def _identity(pair: Pair) -> object:

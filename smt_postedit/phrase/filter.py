@@ -5,7 +5,7 @@ import numpy as np
 from smt_postedit.align.errors import common_ends
 from smt_postedit.compiled.hashing import combine, span_keys
 from smt_postedit.compiled.jit import Array
-from smt_postedit.compiled.ragged import Ragged, ragged_bytes, slices, sums
+from smt_postedit.compiled.ragged import ragged_bytes, slices, sums
 from smt_postedit.phonetics.distance import default_costs, distances
 from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.phrase.table import PhraseTable
@@ -31,8 +31,7 @@ def rule_distances(table: PhraseTable, lang: str) -> Array:
     cores = [core.take(examples) for core in cores]
 
     sounds = ragged_bytes(pronouncer(lang).pronounce(table.vocabulary))
-    spoken = [(sounds.take(core.values), core.offsets) for core in cores]
-    measured = distances(*(Ragged(side.values, side.offsets[cuts]) for side, cuts in spoken), default_costs(lang))
+    measured = distances(sounds.joined(*cores[0]), sounds.joined(*cores[1]), default_costs(lang))
     numeric = np.array([can_start(word, lang) or bool(readings(word, lang)) for word in table.vocabulary], bool)
     both = [sums(numeric[core.values], core.offsets[:-1], core.offsets[1:]) > 0 for core in cores]
     for row in np.flatnonzero(both[0] & both[1]).tolist():

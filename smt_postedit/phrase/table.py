@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
 from smt_postedit.compiled.jit import Array
-from smt_postedit.compiled.ragged import Ragged, offsets_of
+from smt_postedit.compiled.ragged import Ragged, grouped, offsets_of
 from smt_postedit.compiled.words import numbered, pack_words, unpack_words
 
 # Our tables' columns. The first four are Moses's, in its order; an imported table may have any number.
@@ -36,8 +36,7 @@ class PhraseTable:
 
     def texts(self, side: Ragged) -> list[str]:
         """Every source or every target, with spaces between its keys."""
-        words = list(map(self.vocabulary.__getitem__, side.values.tolist()))
-        return [" ".join(words[start:end]) for start, end in pairwise(side.offsets.tolist())]
+        return list(map(" ".join, grouped(map(self.vocabulary.__getitem__, side.values.tolist()), side.offsets)))
 
     def copies(self) -> Array:
         """Whether each rule leaves its source as it is."""

@@ -55,6 +55,8 @@ _NEGATIONS = {
 }
 _NEGATIONS["nb"] = _NEGATIONS["nn"] = _NEGATIONS["no"]
 
+_NEGATING_PREFIXES = frozenset(["un", "non", "in", "im", "il", "ir", "dis", "ab", "anti", "u", "ne"])
+
 # Each line is one unit; a final s is ignored.
 _UNIT_NAMES = """\
 mg milligram milligramme
@@ -74,9 +76,10 @@ ft foot feet
 mile
 knot
 oz ounce
-lb pound
-euro
-dollar
+lb pound £
+euro €
+dollar $
+percent % prosent
 celsius centigrade
 fahrenheit
 sec
@@ -97,7 +100,12 @@ def kind_of(old: Sequence[str], new: Sequence[str], lang: str = "en") -> Kind:
         return "number"
     if _letters(old) == _letters(new):
         return "spelling"
-    return "number" if number_values(old, lang) and number_values(new, lang) else "word"
+    return "number" if all(any(_is_numeric(key, lang) for key in side) for side in (old, new)) else "word"
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_numeric(key: str, lang: str) -> bool:
+    return any(map(str.isdigit, key)) or bool(number_values([key], lang))
 
 
 def _letters(keys: Sequence[str]) -> str:
@@ -105,24 +113,37 @@ def _letters(keys: Sequence[str]) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def risk_of(old: tuple[str, ...], new: tuple[str, ...], lang: str = "en") -> Risk | None:
-    """Whether an edit changes a negation, a unit or a number's value, or adds or removes a number."""
-    if _negations(old, lang) != _negations(new, lang):
-        return "negation"
-    if same_spoken(old, new, lang) or ("".join(old) == "".join(new) and "".join(old).isalpha()):
+def risk_of(old: tuple[str, ...], new: tuple[str, ...], lang: str = "en", same_value: bool = False) -> Risk | None:
+    """Whether an edit changes a negation, a unit or a number's value, or adds or removes a number.
+
+    `same_value` tells that the sides are known to be forms of one number.
+    """
+    if "".join(old) == "".join(new) and "".join(old).isalpha() and not _negations(old + new, lang):
         return None
-    before, after = number_values(old, lang), number_values(new, lang)
-    if before != after:
-        return "value" if before and after else "number"
-    before_units, after_units = _units(old), _units(new)
-    return "unit" if before_units and before_units != after_units else None
+    if not same_value:
+        if _negations(old, lang) != _negations(new, lang) or any(_opposite(a, b) for a in old for b in new):
+            return "negation"
+        if any(_is_numeric(key, lang) for key in old + new):
+            before, after = number_values(old, lang), number_values(new, lang)
+            if before != after and not same_spoken(old, new, lang):
+                return "value" if before and after else "number"
+    return "unit" if _units(old) != _units(new) else None
 
 
 def _negations(keys: Sequence[str], lang: str) -> int:
-    listed = _NEGATIONS.get(lang.partition("-")[0], "").split()
+    listed = _NEGATIONS.get(lang, "").split()
     return sum(key in listed or key.endswith("n't") for key in keys)
 
 
-def _units(keys: Sequence[str]) -> list[str]:
-    names = (key.lstrip("0123456789.,") for key in keys)
-    return [unit for name in names if (unit := _UNITS.get(name) or _UNITS.get(name.removesuffix("s")))]
+def _opposite(first: str, second: str) -> bool:
+    """As "able" is to "unable", or "hypotension" to "hypertension"."""
+    stem = min(first, second, key=len)
+    negated = len(stem) > 3 and max(first, second, key=len).removesuffix(stem) in _NEGATING_PREFIXES
+    return negated or {first[:4], second[:4]} == {"hypo", "hype"}
+
+
+def _units(keys: Sequence[str]) -> set[str]:
+    names = [key.lstrip("0123456789.,") for key in keys] + [sign for key in keys for sign in "$€£%" if sign in key]
+    if "per cent" in " ".join(keys):
+        names.append("%")
+    return {unit for name in names if (unit := _UNITS.get(name) or _UNITS.get(name.removesuffix("s")))}

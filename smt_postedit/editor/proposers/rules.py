@@ -91,8 +91,11 @@ def source_spans(sources: Array, words: Words, shortest: int = 0) -> tuple[Array
     return starts, starts + lengths
 
 
-def propose_rules(sources: Array, index: PhraseIndex, words: Words) -> Proposal:
+def propose_rules(sources: Array, index: PhraseIndex, words: Words, doubtful: Array) -> Proposal:
+    """Insertions anywhere, and other rules where their source holds a `doubtful` word."""
     starts, ends = source_spans(sources, words)
+    tried = (starts == ends) | (sums(doubtful, starts, ends) > 0)
+    starts, ends = starts[tried], ends[tried]
     spans = span_keys(words.hashes, starts, ends), words.hashes, starts, ends
     places, rows = index.find(np.concatenate([context_keys(*spans, int(context)) for context in _TRIGGERS]))
     places %= max(len(starts), 1)

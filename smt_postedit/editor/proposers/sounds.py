@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_postedit.align.corpus import Corpus, span_sounds
+from smt_postedit.align.corpus import Corpus, phrase_sounds
 from smt_postedit.compiled.hashing import span_keys
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import Ragged, ranges, slices
+from smt_postedit.compiled.words import Words
 from smt_postedit.editor.candidates import Proposal
 from smt_postedit.retrieval.lexicon import common_sounds, lexicon
 from smt_postedit.retrieval.sound_index import SoundIndex
@@ -34,7 +35,7 @@ class Vocabulary(NamedTuple):
         kept = np.argsort(-priors, kind="stable")[: max(_MOST_PHRASES, np.count_nonzero(priors >= 4))]
         starts, ends = starts[rows[kept]], ends[rows[kept]]
         return cls(
-            SoundIndex.build(span_sounds(corpus.corrected_sounds, starts, ends)), slices(words.hashes, starts, ends)
+            SoundIndex.build(phrase_sounds(words, starts, ends, corpus.lang)), slices(words.hashes, starts, ends)
         )
 
     def arrays(self, name: str) -> dict[str, Array]:
@@ -46,11 +47,12 @@ class Vocabulary(NamedTuple):
 
 
 def _search(
-    index: SoundIndex, words: Array, sounds: Ragged, starts: Array, ends: Array, costs: Array, top: int, limit: float
+    index: SoundIndex, words: Words, spans: tuple[Array, Array], costs: Array, lang: str, top: int, limit: float
 ) -> tuple[Array, Array, Array, Array]:
     """The starts, ends, entries and ranks of the matches. Each distinct phrase is looked up once."""
-    _, rows, query = np.unique(span_keys(words, starts, ends), return_index=True, return_inverse=True)
-    queries, entries, _ = index.search(span_sounds(sounds, starts[rows], ends[rows]), costs, top, limit)
+    starts, ends = spans
+    _, rows, query = np.unique(span_keys(words.hashes, starts, ends), return_index=True, return_inverse=True)
+    queries, entries, _ = index.search(phrase_sounds(words, starts[rows], ends[rows], lang), costs, top, limit)
     offsets = np.searchsorted(queries, np.arange(len(rows) + 1))
     matches = ranges(offsets[query], offsets[query + 1])
     span = np.repeat(np.arange(len(starts)), matches.lengths)
@@ -58,15 +60,13 @@ def _search(
 
 
 def propose_domain_sounds(
-    vocabulary: Vocabulary, words: Array, sounds: Ragged, spans: tuple[Array, Array], costs: Array
+    vocabulary: Vocabulary, words: Words, spans: tuple[Array, Array], costs: Array, lang: str
 ) -> Proposal:
-    starts, ends, entries, rank = _search(vocabulary.index, words, sounds, *spans, costs, _RESULTS, _FURTHEST)
+    starts, ends, entries, rank = _search(vocabulary.index, words, spans, costs, lang, _RESULTS, _FURTHEST)
     return Proposal(starts, ends, vocabulary.phrases.take(entries), {"sound": rank})
 
 
-def propose_general_sounds(
-    lang: str, words: Array, sounds: Ragged, spans: tuple[Array, Array], costs: Array
-) -> Proposal:
-    found = _search(common_sounds(lang), words, sounds, *spans, costs, _GENERAL_RESULTS, _FURTHEST_GENERAL)
-    starts, ends, entries, rank = found
+def propose_general_sounds(words: Words, spans: tuple[Array, Array], costs: Array, lang: str) -> Proposal:
+    index = common_sounds(lang)
+    starts, ends, entries, rank = _search(index, words, spans, costs, lang, _GENERAL_RESULTS, _FURTHEST_GENERAL)
     return Proposal(starts, ends, Ragged(lexicon(lang).hashes[entries], np.arange(len(entries) + 1)), {"general": rank})
