@@ -98,12 +98,15 @@ def _read(
     encoding: str | None,
     format: str | None,
 ) -> tuple[list[str], "Side"]:
-    from smt_postedit.scoring.sides import Side, is_table, read_side
+    from smt_postedit.scoring.sides import Side, is_table, plain_lines, read_side
 
     if hypotheses and references and (is_table(hypotheses) or is_table(references)):
         truths = read_side(references, "corrected", encoding, format)
         return read_side(hypotheses, "raw", encoding, format).arranged_like(truths), truths
     if hypotheses and references:
+        outputs, lines = (plain_lines(path, encoding, format) for path in (hypotheses, references))
+        if outputs and lines and len(outputs) == len(lines):
+            return outputs, Side(str(references), lines, [], [])
         pairs = inputs.load_pairs(
             [], raw=hypotheses, corrected=references, encoding=encoding, format=format, keep_all=True
         )

@@ -4,17 +4,21 @@ Each distinct word becomes one character, so that a line is a short string for r
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from smt_postedit.scoring.normalisers import Normaliser, chunk_splitter, prepare_lines
+from smt_postedit.scoring.chunks import number_chunks
+from smt_postedit.scoring.normalisers import Normaliser, basic_words, prepare_lines
 from smt_postedit.text.errors import InputError
 
 MAX_LINE_CHARACTERS = 1_000_000  # about 17 hours of speech; aligning takes quadratic time
-_BATCH_LINES = 1000
+_BATCH_CHARACTERS = 24_000_000
 _CODES = sys.maxunicode
 _LONG = 2000  # symbols from which a banded search is quicker
 
@@ -33,44 +37,49 @@ class LineErrors(NamedTuple):
         return 100 * sum(self.errors) / sum(self.lengths)
 
 
-class Codes(dict[str, str]):
-    """Gives each new string the next character."""
-
-    def __missing__(self, word: str) -> str:
-        code = self[word] = chr(len(self))
-        return code
+Sides = tuple[list[str], list[str]]
 
 
-class _Batch(NamedTuple):
-    """Lines as strings of chunks, and the tables that turn a chunk into its words' codes or its letters."""
+class _Batch:
+    """Hypotheses and then as many references, as strings of chunk codes, word codes or letters."""
 
-    hypotheses: list[str]
-    references: list[str]
-    words: list[str]
-    letters: list[str]
+    def __init__(self, hypotheses: Sequence[str], references: Sequence[str], normalise: Normaliser) -> None:
+        self._chunks = number_chunks([*hypotheses, *references])
+        self._words = list(map(basic_words if normalise == "basic" else lambda chunk: [chunk], self._chunks.distinct))
+        self._keys = dict.fromkeys(chain.from_iterable(self._words))
+        self.fits = max(len(self._words), len(self._keys)) < _CODES
+
+    def _cut(self, text: str, offsets: NDArray[np.intp], gap: int = 0) -> Sides:
+        lines = [text[start : end - gap] if end > start else "" for start, end in pairwise(offsets.tolist())]
+        return lines[: len(lines) // 2], lines[len(lines) // 2 :]
+
+    def _spelt(self, pieces: list[str], gap: int = 0) -> Sides:
+        """With each chunk replaced by its piece, and `gap` characters taken off each line's end."""
+        _, numbers, offsets = self._chunks
+        ends = np.cumsum(np.fromiter(map(len, pieces), np.intp, len(pieces))[numbers])
+        return self._cut("".join(np.array(pieces, object)[numbers].tolist()), np.append(0, ends)[offsets], gap)
+
+    def chunks(self) -> Sides:
+        _, numbers, offsets = self._chunks
+        return self._cut(numbers.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass"), offsets)
+
+    def words(self) -> Sides:
+        codes = dict(zip(self._keys, map(chr, range(1, _CODES)), strict=False))
+        return self._spelt(["".join(map(codes.__getitem__, found)) for found in self._words])
+
+    def letters(self) -> Sides:
+        return self._spelt([" ".join([*found, ""]) for found in self._words], 1)
 
 
 def _batches(hypotheses: Sequence[str], references: Sequence[str], normalise: Normaliser) -> Iterator[_Batch]:
-    """One batch holds everything, unless there are more distinct words than characters to stand for them."""
-    split, start = chunk_splitter(normalise), 0
-    while start < len(references):
-        chunks, keys = Codes(), Codes()
-        batch, code, used = _Batch([], [], [], []), chunks.__getitem__, 0
-        while start < len(references):
-            end = start + _BATCH_LINES
-            while (size := sum(map(len, (*hypotheses[start:end], *references[start:end])))) > MAX_LINE_CHARACTERS:
-                if end == start + 1:
-                    break
-                end = (start + end) // 2
-            if used and used + size // 2 + _BATCH_LINES > _CODES:
-                break
-            batch.hypotheses.extend(["".join(map(code, line.split())) for line in hypotheses[start:end]])
-            batch.references.extend(["".join(map(code, line.split())) for line in references[start:end]])
-            for found in map(split, list(chunks)[len(batch.words) :] if len(chunks) > len(batch.words) else ()):
-                batch.words.append("".join(map(keys.__getitem__, found)))
-                batch.letters.append("".join([word + " " for word in found]))
-            start, used = end, max(len(chunks), len(keys))
+    """One batch holds everything, unless that is huge or has more distinct words than there are characters."""
+    small = sum(map(len, chain(hypotheses, references))) <= _BATCH_CHARACTERS
+    if small and (batch := _Batch(hypotheses, references, normalise)).fits:
         yield batch
+        return
+    middle = len(references) // 2
+    yield from _batches(hypotheses[:middle], references[:middle], normalise)
+    yield from _batches(hypotheses[middle:], references[middle:], normalise)
 
 
 def _distances(hypotheses: list[str], references: list[str]) -> LineErrors:
@@ -97,12 +106,13 @@ class Alignment:
         sides = prepare_lines(hypotheses, normalise), prepare_lines(references, normalise)
         self._batches = list(_batches(*sides, normalise))
 
+    def _sides(self, view: Callable[[_Batch], Sides]) -> Sides:
+        hypotheses, references = zip(*map(view, self._batches), strict=True)
+        return list(chain.from_iterable(hypotheses)), list(chain.from_iterable(references))
+
     @cached_property
-    def _word_sides(self) -> tuple[list[str], list[str]]:
-        return (
-            [line.translate(batch.words) for batch in self._batches for line in batch.hypotheses],
-            [line.translate(batch.words) for batch in self._batches for line in batch.references],
-        )
+    def _word_sides(self) -> Sides:
+        return self._sides(_Batch.words if self._normalise == "basic" else _Batch.chunks)
 
     @cached_property
     def words(self) -> LineErrors:
@@ -111,20 +121,15 @@ class Alignment:
     @cached_property
     def characters(self) -> LineErrors:
         """Over the normalised words, with one space between them."""
-        return _distances(
-            [line.translate(batch.letters)[:-1] for batch in self._batches for line in batch.hypotheses],
-            [line.translate(batch.letters)[:-1] for batch in self._batches for line in batch.references],
-        )
+        parts = [_distances(*batch.letters()) for batch in self._batches]
+        return LineErrors(*(list(chain.from_iterable(column)) for column in zip(*parts, strict=True)))
 
     @cached_property
     def exact_words(self) -> LineErrors:
         """With case and punctuation kept."""
         if self._normalise == "whisper":
-            return Alignment(*self._given, "none").exact_words
-        return _distances(
-            [line for batch in self._batches for line in batch.hypotheses],
-            [line for batch in self._batches for line in batch.references],
-        )
+            return Alignment(*self._given, "none").words
+        return _distances(*self._sides(_Batch.chunks))
 
     def operations(self) -> tuple[int, int, int]:
         """The substitutions, deletions and insertions of words."""

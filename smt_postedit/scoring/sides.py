@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from smt_postedit.corpora.decoding import display_name, read_text
-from smt_postedit.corpora.formats.detection import read_transcript
+from smt_postedit.corpora.decoding import display_name, read_text, split_lines
+from smt_postedit.corpora.formats.detection import detect_format, read_transcript
+from smt_postedit.corpora.formats.lines import PlainText
 from smt_postedit.corpora.json_values import json_records
 from smt_postedit.corpora.pairs import PAIR_COLUMNS, with_documents
 from smt_postedit.corpora.tables import TABLE_SUFFIXES, NoHeaderError, read_table
@@ -16,6 +17,7 @@ from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
 
 _COLUMNS = PAIR_COLUMNS | {"output": ("output", "hyp", "hypothesis", "pred_text", "prediction", "text", "raw")}
+_MAYBE_ID = re.compile(r"\S*\d")
 _MATCHES = re.compile(r'\s*\{.*"matches"\s*:')
 
 
@@ -108,6 +110,18 @@ def read_side(path: Path, column: str, encoding: str | None = None, format: str 
     if any(transcript.ids):
         texts = [text for text, id_ in zip(texts, transcript.ids, strict=True) if id_]
     return Side(transcript.name, texts, list(filter(None, transcript.ids)), [])
+
+
+def plain_lines(path: Path, encoding: str | None, format: str | None) -> list[str] | None:
+    """The lines of a file with no ids, times or speakers, without the cost of reading it as a transcript."""
+    if not path.is_file() or path.suffix.lower() in (*TABLE_SUFFIXES, ".docx") or format not in (None, "text"):
+        return None
+    text = read_text(path, encoding)
+    if detect_format(text, str(path)) != "text" or _MAYBE_ID.match(text):
+        return None
+    lines = split_lines(text)
+    labelled = PlainText("\n".join(line for line in lines if line[:1] in "[S"), str(path))
+    return lines if labelled.lines == [passage.text for passage in labelled.passages] else None
 
 
 def holds_matches(path: Path) -> bool:

@@ -144,7 +144,7 @@ def test_a_model_that_cannot_be_imported_says_why(moses_model, old, new, cause):
 @pytest.mark.skipif(not installed("moses", "MOSES"), reason="Moses is not installed")
 def test_moses_agrees_with_our_decoder(editor):
     theirs = editor.with_engine(with_moses_decoder(editor.engine))
-    assert theirs.correct(random_lines()) == editor.correct(random_lines())
+    assert theirs.correct(random_lines()).text == editor.correct(random_lines()).text
 
 
 @pytest.fixture

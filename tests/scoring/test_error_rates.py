@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import unicodedata
+from itertools import pairwise
 
 import jiwer
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smt_postedit.scoring import error_rates
+from smt_postedit.scoring.chunks import number_chunks
 from smt_postedit.scoring.error_rates import Alignment, line_errors, wer
 from smt_postedit.scoring.names import rank_of, ranking, term_scores
 from smt_postedit.scoring.scores import score
@@ -83,11 +85,18 @@ def test_refusals(hypotheses, references, cause):
 
 
 def test_more_words_than_codes(monkeypatch):
-    monkeypatch.setattr(error_rates, "_BATCH_LINES", 2)
     monkeypatch.setattr(error_rates, "_CODES", 30)
     references = [f"w{line} x{line} y{line}" for line in range(41)]
     hypotheses = [f"W{line} z{line}" for line in range(41)]
     assert line_errors(hypotheses, references) == ([2] * 41, [3] * 41)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(["a", "é", " ", "\t", "abcdefg", "x" * 31, "\ud800"])).map("".join)))
+def test_chunks_are_numbered_as_split_finds_them(lines):
+    distinct, numbers, offsets = number_chunks(lines)
+    assert len(set(distinct)) == len(distinct)
+    assert [[distinct[n] for n in numbers[a:b]] for a, b in pairwise(offsets)] == [line.split() for line in lines]
 
 
 def test_long_lines():
