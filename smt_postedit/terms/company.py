@@ -7,13 +7,12 @@ import numpy as np
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import ranges
 from smt_postedit.terms.evidence import over_rows
-from smt_postedit.terms.spans import Candidates
+from smt_postedit.terms.spans import MOST_WORDS, Candidates
 
 RIVAL_FEATURES = ("own_odds", "lead_over_other_term", "lead_over_other_span", "lead_over_any")
 MENTION_FEATURES = ("exact_mentions", "other_mishearings", "same_mishearings", "same_words")
 WINDOW = 12_000  # earlier words that count: more than an hour of speech
 NO_RIVAL = -10.0
-_LONGEST_SPAN = 14
 _UNIT = 1024  # weights are whole numbers, so that their sums do not depend on where a batch ends
 
 
@@ -23,14 +22,28 @@ def rivals(candidates: Candidates, spellings: Array, odds: Array) -> Array:
     `spellings` are the same for targets that differ only in case, spacing or the way they are said.
     """
     firsts, ends = candidates.firsts, candidates.ends
-    others, offsets = ranges(np.searchsorted(firsts, firsts - _LONGEST_SPAN), np.searchsorted(firsts, ends))
-    own = np.repeat(np.arange(len(firsts)), np.diff(offsets))
-    overlaps = (ends[others] > firsts[own]) & (others != own)
+    own, others, offsets, overlaps = _nearby(firsts, ends)
     same_span = (firsts[others] == firsts[own]) & (ends[others] == ends[own])
     same_term = spellings[others] == spellings[own]
     kinds = same_span & ~same_term, overlaps & same_term & ~same_span, overlaps & ~(same_term & same_span)
     best = [over_rows(np.maximum, np.where(kind, odds[others], NO_RIVAL), offsets, NO_RIVAL) for kind in kinds]
     return np.column_stack([odds, *(odds - rival for rival in best)])
+
+
+def outdone(candidates: Candidates, spellings: Array, costs: Array, letter_costs: Array) -> Array:
+    """Which candidates take in words that only make the match worse, or leave out words that make it exact."""
+    firsts, ends = candidates.firsts, candidates.ends
+    own, others, offsets, overlaps = _nearby(firsts, ends)
+    inside = (firsts[others] >= firsts[own]) & (ends[others] <= ends[own])
+    better = (costs[others] < costs[own] - 0.5) & (inside | (letter_costs[others] == 0))
+    return over_rows(np.logical_or, overlaps & better & (spellings[others] == spellings[own]), offsets, False)
+
+
+def _nearby(firsts: Array, ends: Array) -> tuple[Array, Array, Array, Array]:
+    """Pairs of spans that start near one another: (own, others, offsets by own, whether the two overlap)."""
+    others, offsets = ranges(np.searchsorted(firsts, firsts - MOST_WORDS), np.searchsorted(firsts, ends))
+    own = np.repeat(np.arange(len(firsts)), np.diff(offsets))
+    return own, others, offsets, (ends[others] > firsts[own]) & (others != own)
 
 
 class Events(NamedTuple):

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from smt_postedit.terms.heard import Heard
 from smt_postedit.terms.scan import CAPITALISED
 from smt_postedit.terms.targets import HINT, Targets
 from smt_postedit.text.kinds import risk_of
-
-Features = Mapping[str, float]
 
 _CLOSE_TIE = 1.2  # in log-odds
 _COMMON_ZIPF = 3.7
@@ -19,38 +18,96 @@ _MAGNITUDES = frozenset(("thousand", "million", "billion"))
 _ENDINGS = ("es", "ed", "d", "ing", "n", "an", "ian", "er", "ers")
 
 
-def earlier_mentions(features: Features) -> float:
-    return features["exact_mentions"] + features["other_mishearings"] + features["same_mishearings"]
+@dataclass(frozen=True)
+class Proposal:
+    """Heard words [first, end) give way to words [start, stop) of the list, which are part of target `row`.
 
-
-def doubt(heard: Heard, targets: Targets, row: int, change: list[int], features: Features, lead: float) -> str:
-    """Why an edit may only be suggested, or an empty string.
-
-    `change` is a row of `Change`, and `lead` is the edit's lead in log-odds over any other term for the same words.
+    `lead` is its lead in log-odds over any other term for the same words.
     """
-    first, end, start, stop = change
-    old = heard.words.keys(first, end)
-    new = [targets.vocabulary[word] for word in targets.words.values[start:stop].tolist()]
-    if lead < _CLOSE_TIE:
-        return "another term is about as close"
-    risk = "value" if _MAGNITUDES.intersection(old) - set(new) else risk_of(tuple(old), tuple(new), targets.lang)
-    if risk == "value" or (risk and features["consonant_cost"] > 0.3 and features["letter_cost"] > 0):
-        return f"it would change a {'number' if risk == 'value' else risk}"
-    if targets.kinds[row] == HINT:
+
+    heard: Heard
+    targets: Targets
+    row: int
+    first: int
+    end: int
+    start: int
+    stop: int
+    lead: float
+    features: Mapping[str, float]
+
+    @property
+    def mentions(self) -> float:
+        return self.features["exact_mentions"] + self._mishearings
+
+    @property
+    def _mishearings(self) -> float:
+        return self.features["other_mishearings"] + self.features["same_mishearings"]
+
+    def doubt(self) -> str:
+        """Why it may only be suggested, or an empty string."""
+        targets, features, old = self.targets, self.features, self.heard.words.keys(self.first, self.end)
+        new = [targets.vocabulary[word] for word in targets.words.values[self.start : self.stop].tolist()]
+        if self.lead < _CLOSE_TIE:
+            return "another term is about as close"
+        risk = "value" if _MAGNITUDES.intersection(old) - set(new) else risk_of(tuple(old), tuple(new), targets.lang)
+        if risk == "value" or (risk and features["consonant_cost"] > 0.3 and features["letter_cost"] > 0):
+            return f"it would change a {'number' if risk == 'value' else risk}"
+        if targets.kinds[self.row] == HINT or (len(old) == len(new) == 1 and self._is_same_word(*old, *new)):
+            return ""
+        if features["letter_cost"] > 0 and any(map(_ADDRESS.search, old)):
+            return "it may be an address"
+        if len(old) == len(new) and any(map(_are_other_codes, old, new)):
+            return "a letter or numeral differs"
+        if len(old) == len(new) == 1 and _is_inflection(*old, *new, targets.lang):
+            return "it may be a form of the term"
+        if len(old) in (1, len(new)) and self.heard.facts.known[self.heard.words.ids[self.first : self.end]].all():
+            return "" if self._real_words_give_way() else f"{' '.join(old)!r} is a real word or name"
+        if len(old) == len(new) == 1 and self._is_other_rare_word(*old, *new):
+            return f"{old[0]!r} may be another name"
         return ""
-    if "&" in new[0] and old[0] in (new[0].replace("&", "n"), new[0].replace("&", "")):
-        return ""
-    if features["letter_cost"] > 0 and any(map(_ADDRESS.search, old)):
-        return "it may be an address"
-    if len(old) == len(new) and any(map(_are_other_codes, old, new)):
-        return "a letter or numeral differs"
-    if len(old) == len(new) == 1 and _is_inflection(old[0], new[0], targets.lang):
-        return "it may be a form of the term"
-    if old == [f"{new[0]}s"] and targets.lang == "en" and earlier_mentions(features) >= _ESTABLISHED:
-        return ""  # the s is kept
-    if len(old) in (1, len(new)) and _may_be_meant(heard, first, end, start > targets.words.offsets[row], features):
-        return f"{' '.join(old)!r} is a real word or name"
-    return ""
+
+    def _is_same_word(self, old: str, new: str) -> bool:
+        """Recognisers write the & of R&D as n or leave it out, and drop the apostrophe of a possessive."""
+        if "&" in new:
+            return old in (new.replace("&", "n"), new.replace("&", ""))
+        return old == f"{new}s" and self.targets.lang == "en" and self.mentions >= _ESTABLISHED
+
+    def _is_other_rare_word(self, old: str, new: str) -> bool:
+        """No word list has every drug. A misspelling keeps the consonants, or only has its letters out of order."""
+        differs = self.features["consonant_cost"] > 1 and self.features["letter_cost"] > 1.5
+        return differs and min(len(old), len(new)) >= 6 and sorted(old) != sorted(new)
+
+    def _real_words_give_way(self) -> bool:
+        """They do if something vouches for the term, and they are everyday words or sound the same as it."""
+        heard, features, changed = self.heard, self.features, slice(self.first, self.end)
+        if features["letter_cost"] == 0 and features["written_words"] > features["changed_words"]:
+            return True
+        zipf, uncapitalised = features["changed_zipf"], features["changed_capitals"] == 0
+        same_sound = features["sound_cost"] <= 0.3 and features["changed_distance"] <= 0.055
+        same_consonants = features["consonant_cost"] == 0 and features["changed_distance"] <= 0.12
+        # Word lists hold the usual misspellings of a word too, at a fraction of its frequency.
+        is_misspelling = zipf < max(min(features["written_zipf"] - 0.8, 2.3), 1.4)
+        if is_misspelling and same_consonants and features["letter_cost"] <= 1:
+            return True
+
+        everyday = heard.facts.ordinary[heard.words.ids[changed]]
+        if uncapitalised:
+            everyday = everyday | (heard.zipfs[changed] >= _COMMON_ZIPF)
+        else:
+            everyday = everyday & heard.common_nouns(self.first, self.end)
+        if features["term_words"] > 1:  # its other words vouch for it, unless this is somebody else's name
+            everyday = everyday & (heard.words.cases[changed] != CAPITALISED)
+        elif not (
+            self._mishearings >= _MENTIONED
+            or self.mentions >= (_MENTIONED if everyday.any() else _ESTABLISHED)
+            or (same_sound and features["same_words"] >= 2)
+        ):
+            return False
+        is_no_name = uncapitalised and self.targets.listed[self.row].text[0].isupper() and zipf >= 2.5
+        is_rare_surname = (
+            not uncapitalised and self.start > self.targets.words.offsets[self.row] and zipf < _COMMON_ZIPF
+        )
+        return bool(everyday.any() or same_sound or (same_consonants and (is_no_name or is_rare_surname)))
 
 
 def _are_other_codes(old: str, new: str) -> bool:
@@ -66,28 +123,3 @@ def _is_inflection(old: str, new: str, lang: str) -> bool:
     if lang == "en":
         return ending in _ENDINGS or ending.startswith("'")
     return 0 < len(ending) <= 5 and ending != new[-1]
-
-
-def _may_be_meant(heard: Heard, first: int, end: int, follows_shared_word: bool, features: Features) -> bool:
-    """Whether the changed words are real ones, and nothing but their likeness to the term speaks against them."""
-    ids, cases = heard.words.ids[first:end], heard.words.cases[first:end]
-    if not heard.facts.known[ids].all() or (features["letter_cost"] == 0 and features["written_words"] > end - first):
-        return False
-    same_sound = features["sound_cost"] <= 0.3 and features["changed_distance"] <= 0.055
-    same_consonants = features["consonant_cost"] == 0 and features["changed_distance"] <= 0.12
-    # Word lists hold the common misspellings of a word too, at a fraction of its frequency.
-    misspelt = features["changed_zipf"] < min(features["written_zipf"] - 0.8, 2.3) or features["changed_zipf"] < 1.4
-    if misspelt and same_consonants and features["letter_cost"] <= 1:
-        return False
-    uncapitalised = features["changed_capitals"] == 0
-    everyday = heard.facts.ordinary[ids] | (uncapitalised & (heard.facts.zipfs[ids] >= _COMMON_ZIPF))
-    if features["term_words"] > 1:  # the term's other words vouch for it, unless this is somebody else's name
-        vouched, everyday = True, everyday & (cases != CAPITALISED)
-    else:
-        misheard_before = features["other_mishearings"] + features["same_mishearings"] >= _MENTIONED
-        recurs = same_sound and features["same_words"] >= 2
-        vouched = (
-            misheard_before or recurs or earlier_mentions(features) >= (_MENTIONED if everyday.any() else _ESTABLISHED)
-        )
-    respelt = same_consonants and (uncapitalised or (follows_shared_word and features["changed_zipf"] < _COMMON_ZIPF))
-    return not vouched or not (everyday.any() or same_sound or respelt)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from smt_postedit.compiled.hashing import empty_table
+from smt_postedit.compiled.hashing import empty_table, word_hash
 from smt_postedit.compiled.jit import Array, jit
 from smt_postedit.compiled.ragged import offsets_of
 from smt_postedit.lm_adapt.general import general_table
@@ -12,6 +12,7 @@ from smt_postedit.terms.scan import BREAK, LOWER, START, Words
 from smt_postedit.terms.targets import differing
 
 CONTEXT = 2  # words on either side that the language model sees
+_ARTICLES = tuple(map(word_hash, ("the", "a", "an")))
 _NO_MODEL = empty_table(NGRAM, 0)
 
 
@@ -39,6 +40,13 @@ class Heard:
         self.has_model, self.table = table is not None, _NO_MODEL if table is None else table
         self.scores, self.orders = word_scores(self.table, self.hashes, self.zipfs, self.clause_starts)
         self.capitals = _telling_capitals(words)
+
+    def common_nouns(self, first: int, end: int) -> Array:
+        """Which of these words often follow an English article, as a person's name does not."""
+        pairs = [(article, word) for word in self.hashes[first:end].tolist() for article in _ARTICLES]
+        hashes, zipfs = np.array(pairs).ravel(), np.zeros(2 * len(pairs), np.float32)
+        alone, after = (word_scores(self.table, hashes, zipfs, np.arange(len(hashes)) // n * n)[0] for n in (1, 2))
+        return (after - alone)[1::2].reshape(-1, len(_ARTICLES)).max(axis=1) >= 0.5
 
 
 def _telling_capitals(words: Words) -> Array:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_postedit.terms.chooser import ALL_FEATURES, TermChooser
-from smt_postedit.terms.company import RIVAL_FEATURES, Mentions, rivals
-from smt_postedit.terms.doubts import doubt, earlier_mentions
+from smt_postedit.terms.company import RIVAL_FEATURES, Mentions, outdone, rivals
+from smt_postedit.terms.doubts import Proposal
 from smt_postedit.terms.heard import Heard
 from smt_postedit.terms.scan import Words
 from smt_postedit.terms.targets import HINT, NAME, PART, Targets
@@ -59,22 +59,28 @@ class Matcher:
         hinted = (column["target_kind"] == HINT) & (column["letter_cost"] == 0) & (column["score"] < _RARE_ENOUGH)
         odds[hinted] = np.maximum(odds[hinted], np.log(_SURE / (1 - _SURE)))
         chances = 1 / (1 + np.exp(-odds))
-        leads = rivals(found, targets.spellings[found.targets], odds)[:, RIVAL_FEATURES.index("lead_over_other_term")]
+        spellings, letter_costs = targets.spellings[found.targets], column["letter_cost"]
+        chances[outdone(found, spellings, column["sound_cost"] + letter_costs, letter_costs)] = 0
+        leads = rivals(found, spellings, odds)[:, RIVAL_FEATURES.index("lead_over_other_term")]
         rows = np.flatnonzero((chances >= LEAST_TO_SUGGEST) & ~np.isin(weighed.keys, self._chooser.refuted))
         # A whole term goes before one word of it.
         ranks = chances[rows] + ((chances[rows] >= LEAST_TO_APPLY) & (column["target_kind"][rows] != PART))
         rows = rows[np.argsort(-ranks, kind="stable")]
         places = np.column_stack([found.firsts, found.ends, found.targets, *weighed.change])[rows].tolist()
         judged = np.column_stack([chances[rows], leads[rows], weighed.features[rows]]).tolist()
-        matches = []
+        matches, in_doubt = [], set[int]()
         for (first, end, row, *change), (chance, lead, *values) in zip(places, judged, strict=True):
-            features = dict(zip(ALL_FEATURES, values, strict=True))
-            against = doubt(heard, targets, row, change, features, lead) if chance >= LEAST_TO_APPLY else ""
+            proposal = Proposal(heard, targets, row, *change, lead, dict(zip(ALL_FEATURES, values, strict=True)))
+            against = proposal.doubt() if chance >= LEAST_TO_APPLY else ""
             reason = f"sounds like {'a word of ' if targets.kinds[row] == PART else ''}the listed term"
-            remarks = ", which came up earlier" * (earlier_mentions(features) > 0.5) + (against and f", but {against}")
+            remarks = ", which came up earlier" * (proposal.mentions > 0.5) + (against and f", but {against}")
             edit = self._edit(heard, first, row, written(heard, targets, first, end, row), reason, remarks, chance)
+            # Words that are spared one edit are spared the less likely ones too.
+            in_doubt.update(range(proposal.first, proposal.end) if against else ())
             if edit.new.lower() != edit.old.lower():
-                matches.append(Match(first, end, edit, chance >= LEAST_TO_APPLY and not against))
+                matches.append(
+                    Match(first, end, edit, chance >= LEAST_TO_APPLY and in_doubt.isdisjoint(range(first, end)))
+                )
         return matches
 
     def _restyled(self, heard: Heard, exact: Sequence[Occurrence]) -> Iterator[Match]:

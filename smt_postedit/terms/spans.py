@@ -17,7 +17,7 @@ SPAN_FEATURES = (
     *("last_capitals", "pause", "lowest_order", "has_model"),
 )
 WIDEST_LIMIT = 0.42
-_USUAL_WORDS, _MOST_WORDS = 4, 14
+_USUAL_WORDS, MOST_WORDS = 4, 14
 _SHORT_WORD = 2.6  # phonemes, on average, in a run of spoken letters
 _MOST_PHONEMES = 80
 _NEAREST = 3
@@ -39,7 +39,7 @@ class Candidates(NamedTuple):
 
 def spans_of(heard: Heard, targets: Targets, start: int, stop: int) -> tuple[Array, Array, Array]:
     """(firsts, ends, features) of the spans that begin at words [start, stop)."""
-    pairs = pair_keys(heard.stems[start : stop + _MOST_WORDS])
+    pairs = pair_keys(heard.stems[start : stop + MOST_WORDS])
     opens, closes = (np.ascontiguousarray(look_up(targets.long_ends, sign * pairs)["row"]) for sign in (1, -1))
     firsts, ends = _list_spans(start, stop, heard.clause_ends, heard.sounds.offsets, opens, closes)
     features = np.empty((len(firsts), len(SPAN_FEATURES)), np.float32)
@@ -54,10 +54,10 @@ def _list_spans(
     start: int, stop: int, clause_ends: Array, offsets: Array, opens: Array, closes: Array
 ) -> tuple[Array, Array]:
     """Every short span, and long ones that are spoken letters or that begin or end as a long term does."""
-    firsts, ends = np.empty((stop - start) * _MOST_WORDS, np.int64), np.empty((stop - start) * _MOST_WORDS, np.int64)
+    firsts, ends = np.empty((stop - start) * MOST_WORDS, np.int64), np.empty((stop - start) * MOST_WORDS, np.int64)
     count = 0
     for first in range(start, stop):
-        for end in range(first + 1, min(first + _MOST_WORDS, clause_ends[first]) + 1):
+        for end in range(first + 1, min(first + MOST_WORDS, clause_ends[first]) + 1):
             size, phonemes = end - first, offsets[end] - offsets[first]
             if offsets[end] == offsets[end - 1] or phonemes > _MOST_PHONEMES:
                 break
