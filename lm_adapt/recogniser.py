@@ -33,6 +33,8 @@ class Recogniser:
     def recognise(self, wav: Path) -> Recognition:
         """One clip, as one utterance. The result does not depend on earlier clips."""
         samples = read_wav(wav, _RATE)
+        if not any(samples):  # pocketsphinx hears words in perfect silence
+            return Recognition("", ())
         self._decoder.reinit_feat()
         self._decoder.start_utt()
         self._decoder.process_raw(_PADDING + samples + _PADDING, full_utt=True)

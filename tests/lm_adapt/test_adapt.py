@@ -32,6 +32,14 @@ def test_a_recovered_word_is_really_recognised(tmp_path):
     assert all(0 <= confidence <= 1 for confidence in heard.confidences)
 
 
+def test_silence_has_no_words(tmp_path):
+    write_arpa(general(), tmp_path / "general.arpa")
+    with wave.open(str(tmp_path / "silence.wav"), "wb") as file:
+        file.setparams((1, 2, 16000, 0, "NONE", ""))
+        file.writeframes(bytes(8000))
+    assert Recogniser(tmp_path / "general.arpa").recognise(tmp_path / "silence.wav") == ("", ())
+
+
 def test_only_spoken_words_that_are_new_are_recovered():
     lexicon = adapt(general(), DOMAIN).lexicon
     assert list(lexicon) == ["aviemore", "snow", "is", "due", "it", "stays", "dry"]
