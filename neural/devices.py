@@ -11,12 +11,9 @@ from smt_postedit.text.errors import InputError
 
 
 def pick_device(name: str = "auto") -> torch.device:
-    available = {"cuda": torch.cuda.is_available(), "cpu": True, "mps": torch.backends.mps.is_available()}
-    if name == "auto":
-        name = "cuda" if available["cuda"] else "cpu"
-    if not available[name]:
-        raise InputError(f'torch finds no {name} device on this machine. Set device = "auto".')
-    return torch.device(name)
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError('torch finds no GPU on this machine. Set device = "auto".')
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def training_precision(device: torch.device) -> torch.dtype:

@@ -48,7 +48,7 @@ class NameResolver:
         ]
 
     def rescore(self, mentions: Sequence[str], names: Sequence[Sequence[str]], logits: Sequence[Array]) -> list[Array]:
-        """The index's log odds of each mention's candidates, shared out anew. The odds that one of them is right stay."""
+        """The index's log odds of each mention's candidates, shared out anew, with the same total."""
         return list(map(self.combine, logits, self.log_probabilities(mentions, names)))
 
     def log_probabilities(self, mentions: Sequence[str], names: Sequence[Sequence[str]]) -> list[Array]:

@@ -10,7 +10,7 @@ from smt_postedit.text.errors import InputError
 
 _CHOICES = {
     "variant": ("text", "sequential", "concatenated", "pooled", "joint"),
-    "device": ("auto", "cpu", "cuda", "mps"),
+    "device": ("auto", "cpu", "cuda"),
 }
 _SHARES = ("alpha", "beta", "dropout", "running_text")
 _MAY_BE_ZERO = (*_SHARES, "pieces", "batch_size", "warmup", "weight_decay")

@@ -71,7 +71,8 @@ class Tables:
         ranked = ranked or self.look_up(outputs[:LOOKED_UP])
         p_at_1, mrr = ranking([rank_of(truth, names) for truth, names in zip(truths, ranked, strict=False)])
         words = line_errors(outputs, truths[: len(outputs)])
-        return f"| {label} | {with_interval(words)} | {with_interval(misses(outputs, truths))} | {p_at_1:.1f} | {mrr:.1f} |"
+        rates = " | ".join(map(with_interval, (words, misses(outputs, truths))))
+        return f"| {label} | {rates} | {p_at_1:.1f} | {mrr:.1f} |"
 
     def simulated(self, recipe: str) -> Iterator[str]:
         if not (main := self.runs.get(f"{recipe}-sequential")):
@@ -100,7 +101,8 @@ class Tables:
         free = {name: misses(run["free"], meant) for name in VARIANTS if (run := self.runs.get(f"{recipe}-{name}"))}
         for name in [name for name in free if name != "sequential"]:
             yield f"- sequential against {name}: {against(free[name], free['sequential'])}"
-        yield f"- the index with the model against the index: {against(*(misses(firsts(r), meant) for r in (alone, both)))}"
+        change = against(misses(firsts(alone), meant), misses(firsts(both), meant))
+        yield f"- the index with the model against the index: {change}"
 
     def curves(self) -> Iterator[str]:
         if not (middle := self.runs.get(curve_run())):

@@ -1,5 +1,7 @@
+import json
 import pickle
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +11,7 @@ pytest.importorskip("torch", reason="the neural extra is not installed")
 import numpy as np
 
 from smt_postedit import Editor, Pair, Passage
+from smt_postedit.cli.main import run
 from smt_postedit.neural.engine import NeuralEngine
 from smt_postedit.neural.examples import pair_windows
 from smt_postedit.neural.guards import Guard
@@ -117,3 +120,16 @@ def test_rescoring_shares_out_the_odds_and_spares_unlearnt_names(rewriter):
     assert after[2] == before[2]
     assert np.exp(after).sum() == pytest.approx(np.exp(before).sum())
     assert len(nothing) == 0
+
+
+def test_train_and_resolve_from_the_command_line(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("names.txt").write_text("Brindlewick\nKapitol Lakes\nShip Ahoy\n")
+    Path("mentions.txt").write_text("capital lakes\n\nship a boy\n")
+    Path("tiny.toml").write_text("layers = 1\nwidth = 16\nheads = 2\nfeed_forward = 16\nepochs = 2\nrunning_text = 0\n")
+    assert run(["train", "--terms", "names.txt", "--engine", "neural", "--config", "tiny.toml", "-o", "model"]) == 0
+    assert run(["index", "names.txt", "-o", "index"]) == 0
+    capsys.readouterr()
+    assert run(["resolve", "index", "mentions.txt", "-m", "model", "--top", "1"]) == 0
+    answers = [json.loads(line)["matches"] for line in capsys.readouterr().out.splitlines()]
+    assert [[match["name"] for match in matches] for matches in answers] == [["Kapitol Lakes"], [], ["Ship Ahoy"]]
