@@ -38,6 +38,7 @@ def dask_workers(job: Job, address: str) -> Iterator[Workers]:
     """The scheduler gives the tasks of a worker that dies to the others."""
     plugin = f"postedit-{uuid.uuid4().hex}"
     try:
+        distributed.comm.get_address_host(address)  # the client takes long to refuse a malformed one
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise DependencyError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None

@@ -88,6 +88,14 @@ def test_inputs_are_never_overwritten(postedit, line):
     assert contents("in") == files
 
 
+def test_a_malformed_scheduler_address_is_refused(postedit):
+    pytest.importorskip("distributed")
+    make(FILES)
+    status, _, messages = postedit("correct in -o out --terms terms.txt --scheduler nonsense://")
+    assert status == 2
+    assert "Check the address" in messages
+
+
 def test_a_cluster_loses_no_file_when_a_worker_is_killed(tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(folders, "_TASK_FILES", 1)

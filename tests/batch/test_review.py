@@ -89,3 +89,23 @@ def test_the_recognisers_text_is_recovered_from_a_document_cut_anywhere(postedit
         Pair(t, "", document="ep1") for t in ("to Brindlewick by", "the peer")
     ]
     assert [pair.raw for pair in recover_raw(pairs, "e.tsv")] == ["by the peer", "to brindle wick by", "the pier"]
+
+
+def test_an_edit_below_the_bar_is_a_suggestion_that_can_be_kept(postedit):
+    Path("terms.txt").write_text("Brindlewick\n")
+    Path("a.txt").write_text("We drove to brindle wick today.\n")
+    for option in ("--min-confidence 1", "--skip name", "--only filler,number"):
+        assert postedit(f"correct a.txt --terms terms.txt {option}")[1] == "We drove to brindle wick today.\n"
+    postedit("correct a.txt --terms terms.txt --min-confidence 1 --suggest --edits e.csv")
+    (row,) = read("e.csv")
+    assert row["keep"] == ""
+    save("e.csv", [row | {"keep": "yes"}])
+    assert postedit("apply a.txt e.csv")[1] == "We drove to Brindlewick today.\n"
+
+
+def test_n_best_lists_must_cover_the_lines(postedit):
+    Path("a.txt").write_text("pier\npier\n")
+    Path("n.jsonl").write_text('{"hypotheses": ["pier"]}\n')
+    assert "a.txt has 2 utterances, and n.jsonl has 1" in postedit("correct a.txt --terms terms.txt --nbest n.jsonl")[2]
+    Path("n.jsonl").write_text('{"hypotheses": ["pier"]}\n' * 2)
+    assert postedit("correct a.txt --terms terms.txt --nbest n.jsonl")[:2] == (0, "peer\npeer\n")
