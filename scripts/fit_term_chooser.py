@@ -4,7 +4,7 @@ usage: python scripts/fit_term_chooser.py DATA
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +18,10 @@ from smt_postedit.terms.heard import Heard
 from smt_postedit.terms.learning import examples, right_candidates
 from smt_postedit.terms.lists import parse_terms
 from smt_postedit.terms.scan import scan
-from smt_postedit.terms.spans import WIDEST_LIMIT, spans_of
+from smt_postedit.terms.spans import WIDEST_LIMIT, Candidates, spans_of
 from smt_postedit.terms.targets import Targets
-from smt_postedit.terms.weighing import candidates_of
+from smt_postedit.terms.weighing import BLOCK, candidates_of, count_listed
+from smt_postedit.text.passages import Pair
 
 Prepared = Sequence[tuple[Trial, Targets]]
 Examples = list[tuple[Array, Array, Array]]  # features, labels, weights
@@ -53,6 +54,17 @@ def fit(parts: Examples, names: Sequence[str], trees: int, depth: int, rate: flo
     return fit_forest(features, right, weights, trees=trees, depth=depth, **settings)
 
 
+def labelled(
+    pairs: Sequence[Pair], targets: Targets, limits: Callable[[Array, float], Array]
+) -> Iterator[tuple[Candidates, Array, Array]]:
+    """Block by block: candidates, their evidence, and which of them are right."""
+    words, corrected = scan([pair.raw for pair in pairs]), [pair.corrected for pair in pairs]
+    heard, listed_before = Heard(words, targets.lang), count_listed(len(words), list(targets.phrases.find(words)))
+    for start in range(0, len(words), BLOCK):
+        found, features = candidates_of(heard, targets, listed_before, limits, start)
+        yield found, features, right_candidates(words, corrected, targets, found)
+
+
 def fit_suspicion(prepared: Prepared) -> Forest:
     """Spans that the widest search shows to be a misheard term, against a sample of all spans."""
     parts: Examples = []
@@ -64,11 +76,8 @@ def fit_suspicion(prepared: Prepared) -> Forest:
             {(int(w.text_of[first]), rows[0]) for first, _, rows in targets.phrases.find(w)} for w in (raw, meant)
         )
         missed = [trial.pairs[line] for line in sorted({line for line, _ in said - written})]
-        if len(words := scan([pair.raw for pair in missed])):
-            exact = list(targets.phrases.find(words))
-            for found, _ in candidates_of(Heard(words, trial.lang), targets, exact, widest):
-                right = right_candidates(words, [pair.corrected for pair in missed], targets, found)
-                parts.append((found.span_features[right], right[right], np.ones(right.sum())))
+        for found, _, right in labelled(missed, targets, widest) if missed else ():
+            parts.append((found.span_features[right], right[right], np.ones(right.sum())))
         sample = scan([pair.raw for pair in trial.pairs[::8]])
         features = spans_of(Heard(sample, trial.lang), targets, 0, len(sample))[2][::3]
         parts.append((features, np.zeros(len(features), bool), np.full(len(features), 24)))
@@ -82,11 +91,8 @@ def widest(span_features: Array, list_size: float) -> Array:
 def fit_screen(prepared: Prepared, chooser: TermChooser) -> Forest:
     parts: Examples = []
     for trial, targets in prepared:
-        words, corrected = scan([pair.raw for pair in trial.pairs]), [pair.corrected for pair in trial.pairs]
-        exact = list(targets.phrases.find(words))
-        for found, features in candidates_of(Heard(words, trial.lang), targets, exact, chooser.limits):
-            kept = np.interp(found.distances, [0.1, 0.25, 0.35], [1, 0.3, 0.1])
-            parts.append(thinned(features, right_candidates(words, corrected, targets, found), kept))
+        for found, features, right in labelled(trial.pairs, targets, chooser.limits):
+            parts.append(thinned(features, right, np.interp(found.distances, [0.1, 0.25, 0.35], [1, 0.3, 0.1])))
     return fit(parts, FEATURES, 140, 5, 0.14)
 
 

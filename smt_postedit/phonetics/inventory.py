@@ -6,6 +6,8 @@ and ids from 128 up stand for letters that have no known sound.
 
 import re
 import unicodedata
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 FIRST_LETTER_ID = 128
@@ -64,6 +66,7 @@ IDS = {phoneme.symbol: number for number, phoneme in enumerate(PHONEMES)}
 
 _SEGMENT = re.compile("t͡[sʃɕʂ]|d͡[zʒʑʐ]|c\u0327|.")
 _SEGMENT_IDS = IDS | {"c\u0327": IDS["ç"], "t͡ɕ": IDS["t͡ʃ"], "t͡ʂ": IDS["t͡ʃ"], "d͡ʑ": IDS["d͡ʒ"], "d͡ʐ": IDS["d͡ʒ"]}
+_ASCII_IDS = bytes(IDS.get(chr(code).translate(_NEAR_ENOUGH), 0) for code in range(256))
 _FIRST_IDEOGRAPH = 0x3400
 
 
@@ -85,6 +88,8 @@ def encode(ipa: str) -> bytes:
 
     Plain spelling is accepted too: Latin letters take their IPA values.
     """
+    if ipa.isascii() and ipa.isalpha() and ipa.islower():
+        return bytes(map(itemgetter(0), groupby(ipa.encode().translate(_ASCII_IDS))))
     ids: list[int] = []
     for segment in _SEGMENT.findall(ipa.translate(_NEAR_ENOUGH)):
         if (known := _SEGMENT_IDS.get(segment)) is None:

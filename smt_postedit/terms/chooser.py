@@ -31,8 +31,9 @@ class TermChooser:
 
     def limits(self, span_features: Array, list_size: float) -> Array:
         """The distance to search within for each span: less where the span is ordinary or the list is long."""
-        odds = self.suspicion.log_odds(span_features) - 0.8 * max(list_size - 3.3, 0)
-        return np.interp(odds, [-7.2, -7.19, -6, -4], [0, 0.16, 0.28, WIDEST_LIMIT - 0.06 * max(list_size - 3.3, 0)])
+        crowding = max(list_size - 3.3, 0)
+        odds = self.suspicion.log_odds(span_features) - crowding
+        return np.interp(odds, [-7.2, -7.19, -6, -4], [0, 0.16, 0.28, WIDEST_LIMIT]) / (1 + 0.35 * crowding)
 
     def save(self, path: Path) -> None:
         trees = {key: array for name in _FORESTS for key, array in getattr(self, name).arrays(f"{name}_").items()}

@@ -138,7 +138,7 @@ def name_fit(heard: Heard, firsts: Array, ends: Array) -> Array:
 
     The language model has never seen most listed terms, so it cannot say that of the terms themselves.
     """
-    if not heard.has_model:
+    if not heard.has_model or not len(firsts):
         return np.zeros((len(firsts), len(FIT_FEATURES)))
     names, single = facts_of(_FAMILIAR_NAMES, "en"), np.arange(len(firsts) + 1)
     fits = [

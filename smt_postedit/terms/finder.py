@@ -72,13 +72,13 @@ class TermFinder:
 
         return cls(term_list, lang, TermChooser.load(folder / _CHOOSER_FILE))
 
-    def document(self) -> "TermDocument":
+    def document(self, threads: int = 1) -> "TermDocument":
         if not self.term_list.terms:
             return TermDocument(self._replacer, None)
         from smt_postedit.terms.chooser import default_chooser
         from smt_postedit.terms.matching import Matcher
 
-        return TermDocument(self._replacer, Matcher(self._targets, self._chooser or default_chooser()))
+        return TermDocument(self._replacer, Matcher(self._targets, self._chooser or default_chooser(), threads))
 
 
 class TermDocument:

@@ -34,8 +34,8 @@ class Match(NamedTuple):
 class Matcher:
     """Reads one document, batch after batch."""
 
-    def __init__(self, targets: Targets, chooser: TermChooser) -> None:
-        self._targets, self._chooser, self._mentions = targets, chooser, Mentions()
+    def __init__(self, targets: Targets, chooser: TermChooser, threads: int) -> None:
+        self._targets, self._chooser, self._threads, self._mentions = targets, chooser, threads, Mentions()
 
     def occurrences(self, words: Words) -> list[Occurrence]:
         """Where the words already are those of a term, or one rare word of a term."""
@@ -49,7 +49,9 @@ class Matcher:
     def matches(self, words: Words, exact: Sequence[Occurrence]) -> Iterator[Match]:
         """The best first. They may overlap."""
         heard = Heard(words, self._targets.lang)
-        yield from self._misheard(heard, weigh(heard, self._targets, exact, self._chooser, self._mentions))
+        yield from self._misheard(
+            heard, weigh(heard, self._targets, exact, self._chooser, self._mentions, self._threads)
+        )
         yield from self._restyled(heard, exact)
 
     def _misheard(self, heard: Heard, weighed: Weighed) -> list[Match]:

@@ -17,12 +17,12 @@ class Phrases(Generic[Value]):
         self._values: dict[str, list[Value]] = {}
         self._beginnings: set[str] = set()
         for keys, value in listed:
-            phrase = ""
-            for key in keys:
-                if phrase:
-                    self._beginnings.add(phrase)
-                phrase = f"{phrase} {stem(key)}" if phrase else stem(key)
+            phrase = " ".join(keys)
+            if "'s" in phrase:
+                phrase = " ".join(map(stem, keys))
             self._values.setdefault(phrase, []).append(value)
+            while (phrase := phrase.rpartition(" ")[0]) and phrase not in self._beginnings:
+                self._beginnings.add(phrase)
 
     def find(self, words: Words) -> Iterator[tuple[int, int, list[Value]]]:
         """(first word, end word, values) of every occurrence, overlapping ones too, from left to right."""

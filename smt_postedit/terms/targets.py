@@ -17,7 +17,7 @@ from smt_postedit.terms.lists import Term
 from smt_postedit.terms.phrases import Phrases
 from smt_postedit.terms.scan import scan
 from smt_postedit.text.spoken import readings
-from smt_postedit.text.tokens import is_opaque, is_unspaced, words
+from smt_postedit.text.tokens import is_unspaced, words
 
 ROW = np.dtype([("key", np.int64), ("row", np.int64)])
 NAME, PART, HINT = range(3)
@@ -60,16 +60,19 @@ class Targets:
         self._rough = len(self.vocabulary) > _MOST_WORDS_FOR_NETWORK
         self.facts = facts_of(self.vocabulary, lang, self._rough)
         unhinted = np.arange(len(self.listed) - len(hints))
-        self.phrases = Phrases((self.keys(row), row) for row in unhinted.tolist())
+        keys, bounds = scanned.keys(0, len(scanned)), self.words.offsets.tolist()
+        self.phrases = Phrases((keys[bounds[row] : bounds[row + 1]], row) for row in unhinted.tolist())
         hinted_letters = ragged_bytes([b"".join(map(letters_of, words(hint))) for hint in hints])
         written = self._joined(self.facts.letters)
         self.letters, self.spellings = stacked([written.take(unhinted), hinted_letters]), row_keys(written)
 
-        unsaid = np.array([is_opaque(key) or is_unspaced(key) for key in self.vocabulary], bool)
-        said = np.setdiff1d(unhinted[self.words.lengths[unhinted] > 0], scanned.text_of[unsaid[scanned.ids]])
+        silent = np.array([not key.isascii() and is_unspaced(key) for key in self.vocabulary], bool)
+        silent |= self.facts.sounds.lengths == 0
+        said = np.setdiff1d(unhinted[self.words.lengths[unhinted] > 0], scanned.text_of[silent[scanned.ids]])
         sounds, others = self._joined(self.facts.sounds), self._joined(self.facts.other_sounds)
         differs = np.intersect1d(said, scanned.text_of[differing(self.facts)[scanned.ids]])
-        extra = [(row, way) for row in said.tolist() for way in self._other_ways(self.listed[row])]
+        unusual = [row for row in said.tolist() if _UNUSUAL.search(self.listed[row].text)]
+        extra = [(row, way) for row in unusual for way in self._other_ways(self.listed[row])]
         extra += [(row, words(hint)) for row, hint in enumerate(hints, len(unhinted))]
         extra_sounds = self._pronounce([way for _, way in extra])
         self.sounds = stacked([sounds.take(said), others.take(differs), extra_sounds])
@@ -101,18 +104,19 @@ class Targets:
 
     def _other_ways(self, target: Target) -> Iterator[list[str]]:
         """Other words that say a term: acronyms spelt out, humps parted, numbers and dots read another way."""
-        if not _UNUSUAL.search(target.text):
-            return
         keys = words(target.text)
         longest_acronym = 5 if len(keys) == 1 else 2 if target.term.caseless else 4
         parts = _PART.findall(_HUMP.sub(" ", target.text))
         ways = [
             [key for part in parts for key in (part.lower() if _is_acronym(part, longest_acronym) else words(part))],
-            *([part for key in keys for part in _initials(key, joiner)] for joiner in ("n", "")),
             [_ROMAN.get(key, key) for key in keys],
-            [word for key in keys for word in (key.replace(".", " dot ").split() if len(key) > 5 else [key])],
-            *([word for key in keys for word in _reading(key, self.lang, rank)] for rank in (1, 2)),
         ]
+        if not "".join(keys).isalpha():
+            ways += ([part for key in keys for part in _initials(key, joiner)] for joiner in ("n", ""))
+            ways += ([word for key in keys for word in _reading(key, self.lang, rank)] for rank in (1, 2))
+            ways.append(
+                [word for key in keys for word in (key.replace(".", " dot ").split() if len(key) > 5 else [key])]
+            )
         if any(key.endswith("'s") for key in keys):
             yield keys
         yield from (list(way) for way in dict.fromkeys(map(tuple, ways)) if list(way) != keys)

@@ -1,6 +1,7 @@
 """From a batch of words to candidates with all their evidence."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from smt_postedit.terms.targets import Targets, span_keys
 Occurrence = tuple[int, int, list[int]]
 """Heard words [first, end) read as these rows of `Targets`."""
 
-_BLOCK = 8192  # words whose spans are in memory at once
+BLOCK = 8192  # words whose spans are in memory at once
 
 
 class Weighed(NamedTuple):
@@ -28,32 +29,46 @@ class Weighed(NamedTuple):
 
 
 def candidates_of(
-    heard: Heard, targets: Targets, exact: Sequence[Occurrence], limits: Callable[[Array, float], Array]
-) -> Iterator[tuple[Candidates, Array]]:
-    """Block by block, the candidates that alter no listed term, with their `evidence`."""
-    listed = np.zeros(len(heard.words), np.int64)
+    heard: Heard, targets: Targets, listed_before: Array, limits: Callable[[Array, float], Array], start: int
+) -> tuple[Candidates, Array]:
+    """The candidates in the block of words from `start` that alter no listed term, with their `evidence`."""
+    firsts, ends, features = spans_of(heard, targets, start, min(start + BLOCK, len(heard.words)))
+    found = search(heard, targets, firsts, ends, features, limits(features, list_size(targets)))
+    change = change_of(heard, targets, found)
+    # A word is never only added or only dropped: that is no mishearing.
+    alters = (change.firsts < change.ends) & (change.starts < change.stops)
+    rows = np.flatnonzero(alters & (listed_before[change.ends] == listed_before[change.firsts]))
+    found = found.take(rows)
+    return found, evidence(heard, targets, found, Change(*(column[rows] for column in change)))
+
+
+def count_listed(length: int, exact: Sequence[Occurrence]) -> Array:
+    """How many words before each of `length` words, and before their end, are part of a listed term."""
+    listed = np.zeros(length, np.int64)
     listed[ranges(*np.array([occurrence[:2] for occurrence in exact], np.int64).reshape(-1, 2).T).values] = 1
-    listed_before = offsets_of(listed)
-    for start in range(0, len(heard.words), _BLOCK):
-        firsts, ends, features = spans_of(heard, targets, start, min(start + _BLOCK, len(heard.words)))
-        found = search(heard, targets, firsts, ends, features, limits(features, list_size(targets)))
-        change = change_of(heard, targets, found)
-        # A word is never only added or only dropped: that is no mishearing.
-        alters = (change.firsts < change.ends) & (change.starts < change.stops)
-        rows = np.flatnonzero(alters & (listed_before[change.ends] == listed_before[change.firsts]))
-        found = found.take(rows)
-        yield found, evidence(heard, targets, found, Change(*(column[rows] for column in change)))
+    return offsets_of(listed)
 
 
 def weigh(
-    heard: Heard, targets: Targets, exact: Sequence[Occurrence], chooser: TermChooser, mentions: Mentions
+    heard: Heard,
+    targets: Targets,
+    exact: Sequence[Occurrence],
+    chooser: TermChooser,
+    mentions: Mentions,
+    threads: int = 1,
 ) -> Weighed:
     """The candidates that pass the screen, in order. The batch must have a word."""
-    blocks = []
-    for found, features in candidates_of(heard, targets, exact, chooser.limits):
+    listed_before, starts = count_listed(len(heard.words), exact), range(0, len(heard.words), BLOCK)
+
+    def screened(start: int) -> tuple[Array, ...]:
+        found, features = candidates_of(heard, targets, listed_before, chooser.limits, start)
         odds = chooser.screen.log_odds(features)
         rows = np.flatnonzero(odds >= LEAST_ODDS)
-        blocks.append((*found.take(rows), features[rows], odds[rows]))
+        found = found.take(rows)
+        return *found, np.column_stack([features[rows], name_fit(heard, found.firsts, found.ends)]), odds[rows]
+
+    with ThreadPoolExecutor(threads) as pool:
+        blocks = list((pool.map if min(threads, len(starts)) > 1 else map)(screened, starts))
     *columns, features, odds = map(np.concatenate, zip(*blocks, strict=True))
     found, letters = Candidates(*columns), heard.letters
     spellings = targets.spellings[found.targets]
@@ -63,7 +78,5 @@ def weigh(
     earlier = mentions.read(
         len(heard.words), (targets.spellings[exact_rows], exact_ends), found, spellings, heard_keys, rivalry
     )
-    all_features = np.column_stack([features, name_fit(heard, found.firsts, found.ends), rivalry, earlier]).astype(
-        np.float32
-    )
+    all_features = np.column_stack([features, rivalry, earlier]).astype(np.float32)
     return Weighed(found, change_of(heard, targets, found), all_features, spellings * 31 + heard_keys)
