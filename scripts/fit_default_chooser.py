@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> None:
     sets = [(Path(folder), lang or "en") for folder, _, lang in (argument.partition(":") for argument in arguments)]
     samples = [sample for folder, lang in sets for sample in samples_of(folder, lang)]
     with ThreadPoolExecutor(2) as pool, progress_bars() as progress:
-        chooser, _, _ = Fitter(None, 0, pool, most_rows=400_000).fit_chooser(samples, progress)
+        chooser, _ = Fitter(None, 0, pool, most_rows=400_000).fit_chooser(samples, progress)
     np.savez_compressed(DEFAULTS, allow_pickle=False, **chooser.arrays())
 
 

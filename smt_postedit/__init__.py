@@ -11,15 +11,19 @@ _HOMES = {
     "Correction": "text.edits",
     "Edit": "text.edits",
     "Editor": "editor.editor",
+    "Entry": "retrieval.entries",
     "Pair": "text.passages",
     "Passage": "text.passages",
+    "Policy": "editor.policy",
     "PosteditError": "text.errors",
 }
-__all__ = ["Catalog", "Correction", "Edit", "Editor", "Pair", "Passage", "PosteditError"]
+__all__ = ["Catalog", "Correction", "Edit", "Editor", "Entry", "Pair", "Passage", "Policy", "PosteditError"]
 
 if TYPE_CHECKING:
     from smt_postedit.editor.editor import Editor
+    from smt_postedit.editor.policy import Policy
     from smt_postedit.retrieval.catalog import Catalog
+    from smt_postedit.retrieval.entries import Entry
     from smt_postedit.text.edits import Correction, Edit
     from smt_postedit.text.errors import PosteditError
     from smt_postedit.text.passages import Pair, Passage

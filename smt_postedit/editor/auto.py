@@ -67,9 +67,9 @@ class AutoEngine:
             written_form = pool.submit(_written_form, corpus)
             samples = cross_fitted(corpus, dev, knowledge, extra, seed, pool)
             progress("Learning rules", 2, 2)
-            chooser, gate, judged = Fitter(default_chooser(), seed, pool).fit_chooser(samples, progress)
+            chooser, judged = Fitter(default_chooser(), seed, pool).fit_chooser(samples, progress)
         held_out = list(zip(samples, judged, strict=True))
-        bars, (spellings, cases) = set_bars(held_out, gate), written_form.result()
+        bars, (spellings, cases) = set_bars(held_out), written_form.result()
         inputs = tuple(name for name in ("confidences", "alternatives") if any(getattr(pair, name) for pair in pairs))
         return cls(
             knowledge, spellings, cases, chooser, bars, outlook(held_out, bars, spellings), inputs, _length(pairs)

@@ -10,7 +10,6 @@ from smt_postedit.align.rewrites import EditWriter
 from smt_postedit.align.spellings import Spellings
 from smt_postedit.compiled.jit import Array
 from smt_postedit.editor.chooser import LEAST_CONFIDENCE, Bars, Judged
-from smt_postedit.editor.knobs import P
 from smt_postedit.editor.paths import Path, best_set
 from smt_postedit.editor.reasons import explain
 from smt_postedit.editor.samples import Sample
@@ -45,11 +44,11 @@ def _gains(sample: Sample, judged: Judged, rows: Array) -> Array:
     return Path(sample.corpus.raw, edits).error_gains(edits, sample.corpus)[0]
 
 
-def set_bars(held_out: HeldOut, gate: float) -> Bars:
+def set_bars(held_out: HeldOut) -> Bars:
     raw = [(sample, judged) for sample, judged in held_out if not sample.is_correct]
     if sum(int(sample.errors().sum()) for sample, _ in raw) < _FEWEST_ERRORS:
-        return Bars(gate, attested_only=True)
-    bars = Bars(gate, _MARGINS[0], risks=_risk_bars(raw))
+        return Bars(attested_only=True)
+    bars = Bars(margin=_MARGINS[0], risks=_risk_bars(raw))
     worths = [bars.worth(judged) for _, judged in held_out]
     sizes = np.bincount([s.is_correct for s, _ in held_out], [s.corpus.raw.is_word.sum() for s, _ in held_out], 2) + 1
     costs = {}
@@ -68,8 +67,8 @@ def set_bars(held_out: HeldOut, gate: float) -> Bars:
         return replace(bars, margin=1.0)
     needs = np.concatenate([judged.edits.evidence["gate"][rows] for (_, judged), rows in zip(raw, chosen, strict=True)])
     order = np.argsort(needs)
-    affordable = np.count_nonzero(np.maximum.accumulate(np.cumsum(gains[order])) <= P("gl", _GATE_LOSS) * gains.sum())
-    return replace(bars, gate=float(np.clip(needs[order][affordable] - 1e-3, gate, 0.8)))
+    affordable = np.count_nonzero(np.maximum.accumulate(np.cumsum(gains[order])) <= _GATE_LOSS * gains.sum())
+    return replace(bars, gate=float(np.clip(needs[order][affordable] - 1e-3, bars.gate, 0.8)))
 
 
 def _risk_bars(held_out: HeldOut) -> dict[str, float]:

@@ -51,6 +51,8 @@ class Casing:
         """The other way to write a word, and the corrected text's support for it; -1 for a word that it lacks."""
         cased, share = self.forms.get(key, ("", -1.0))
         lower = form.lower()
+        if (form == lower and not cased and place != _AFTER_STOP) or (not form.isalnum() and is_opaque(form)):
+            return form, 0.0
         if not cased or cased.lower() != lower:
             cased = lower
         usual, other = (cased, lower) if share > 0.5 else (lower, cased)
@@ -115,9 +117,7 @@ class _Offers:
         keys = [words.keys[index] for index in words.form_keys[indices].tolist()]
         offers = list(map(casing.alternative, forms, keys, places.tolist()))
         self.forms, self.support = [form for form, _ in offers], np.array([support for _, support in offers])
-        differs = np.array(
-            [new != old and not is_opaque(old) for old, new in zip(forms, self.forms, strict=True)], bool
-        )
+        differs = np.array([new != old for old, new in zip(forms, self.forms, strict=True)], bool)
         self.at, self.variant = at[differs[variant]], variant[differs[variant]]
         shapes = np.zeros(len(forms), np.int64)
         shapes[differs] = [

@@ -15,14 +15,14 @@ from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import grouped
 from smt_postedit.editor.candidates import Candidates
 from smt_postedit.editor.evidence import context_features, screening_features
-from smt_postedit.editor.knobs import P
 from smt_postedit.editor.paths import Path, best_rivals, best_set
 from smt_postedit.editor.proposing import propose
 from smt_postedit.editor.reading import Features, Reading, as_rows
 from smt_postedit.text.kinds import Risk, risk_of
 
 FORESTS = ("detector", "screen", "value", "confidence")
-LEAST_CONFIDENCE = P("conf", 0.25)  # whatever its expected gain, a less likely edit is left to a person
+LEAST_CONFIDENCE = 0.25  # whatever its expected gain, a less likely edit is left to a person
+LOWEST_GATE = 0.25  # the gate while fitting
 _SCREEN_ODDS, _SCREEN_LEAD = -3.0, -2.5
 
 
@@ -45,7 +45,12 @@ class Judged:
 
     def risks(self, rows: Array) -> list[Risk | None]:
         lang, respelt = self.reading.knowledge.lang, (self.edits.evidence["class"][rows] != 0).tolist()
-        return [risk_of(*sides, lang, form) for sides, form in zip(self.phrases(rows), respelt, strict=True)]
+        risks = [risk_of(*sides, lang, form) for sides, form in zip(self.phrases(rows), respelt, strict=True)]
+        # Mending the spelling of something that is no word, such as "eightth", adds no number.
+        garbled = (self.features["old zipf"][rows] == 0) & (self.features["letter distance"][rows] <= 0.25)
+        return [
+            None if risk == "number" and mended else risk for risk, mended in zip(risks, garbled.tolist(), strict=True)
+        ]
 
     def is_attested(self, rows: Array) -> Array:
         """Whether each edit rests on more than one correction, or on the recogniser's own doubt."""
@@ -60,7 +65,7 @@ class Judged:
 class Bars:
     """What an edit must clear."""
 
-    gate: float = 0.2  # the suspicion above which sounds are looked up
+    gate: float = LOWEST_GATE  # the suspicion above which sounds are looked up
     margin: float = 0.1  # of value; at 1 nothing changes
     attested_only: bool = False
     risks: dict[str, float] = field(default_factory=dict)  # the confidence for each class of risk; else never

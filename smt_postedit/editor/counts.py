@@ -1,6 +1,6 @@
 """How often something occurred in each context, and how often it was a hit."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -50,21 +50,24 @@ def context_keys(keys: Array, words: Array, starts: Array, ends: Array, context:
 
 
 @jit
-def _tally(table: Array, keys: Array, words: Array, starts: Array, ends: Array, hits: Array) -> None:
+def _tally(table: Array, keys: Array, hits: Array) -> None:
+    for index in range(len(keys)):
+        row = table[claim(table, keys[index])]
+        row["seen"] += 1
+        row["hits"] += hits[index]
+
+
+def tally(groups: Sequence[tuple[Spans, Array]]) -> Array:
+    """A table of counts, from groups of spans and whether each span was a hit.
+
+    Most two-word contexts occur once and without a hit. They tell little, and are left out.
+    """
+    hits, parts = np.concatenate([hits for _, hits in groups]), []
     for context in range(CONTEXTS):
-        for span in range(len(keys)):
-            row = table[claim(table, _context_key(keys[span], words, starts[span], ends[span], context))]
-            row["seen"] += 1
-            row["hits"] += hits[span]
-
-
-def tally(groups: Iterable[tuple[Spans, Array]]) -> Array:
-    """A table of counts, from groups of spans and whether each span was a hit."""
-    groups = list(groups)
-    table = empty_table(COUNT, CONTEXTS * sum(len(hits) for _, hits in groups))
-    for spans, hits in groups:
-        _tally(table, *spans, hits)
-    rows = table[table["key"] != 0]
+        table = empty_table(COUNT, len(hits))
+        _tally(table, np.concatenate([context_keys(*spans, context) for spans, _ in groups]), hits)
+        parts.append(table[np.flatnonzero(table["seen"] + table["hits"] > (context >= Context.BOTH))])
+    rows = np.concatenate(parts)
     return make_table(COUNT, rows["key"], seen=rows["seen"], hits=rows["hits"])
 
 

@@ -63,12 +63,13 @@ class Editor:
         `dev` only tunes weights and thresholds. `text` is a file of domain text, or an ARPA file, to mix into the
         language model. `aligner` is for the smt engine, and `config` and `checkpoints` for the neural one.
         """
-        from smt_postedit.editor.engines import Training, as_pairs
+        from smt_postedit.editor.engines import Training, as_pairs, teaching
 
         editor = cls(terms, lang=lang)
-        training = Training(as_pairs(pairs), as_pairs(dev), editor.lang, seed, progress)
+        editor.stored_pairs = as_pairs(pairs)
+        training = Training(teaching(editor.stored_pairs), teaching(as_pairs(dev)), editor.lang, seed, progress)
         training.check(engine, bool(editor.terms), text=text, aligner=aligner, config=config)
-        editor.stored_pairs, editor.extra_text = training.pairs, training.extra_text(text)
+        editor.extra_text = training.extra_text(text)
         if engine == "neural":
             editor.engine = training.neural(editor.terms, config, checkpoints)
         elif engine == "auto":
@@ -157,9 +158,9 @@ class Editor:
         return self._with(vetoes=kept)
 
     def _relearn(self, pairs: list[Pair], progress: Progress) -> Self:
-        from smt_postedit.editor.engines import Training
+        from smt_postedit.editor.engines import Training, teaching
 
-        engine = Training(pairs, [], self.lang, 0, progress).relearn(
+        engine = Training(teaching(pairs), [], self.lang, 0, progress).relearn(
             self.engine, self.extra_text, bool(self.stored_pairs)
         )
         return self._with(engine=engine, stored_pairs=pairs)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from smt_postedit.corpora.inventions import is_deleted_cue
 from smt_postedit.corpora.pairs import with_documents
 from smt_postedit.editor.models import engine_class
 from smt_postedit.text.errors import InputError
@@ -34,6 +36,11 @@ def as_pairs(pairs: Iterable[Pair | tuple[str, str]]) -> list[Pair]:
             case _:
                 raise InputError(f"Pair {number} is not two texts. Give each as (raw, corrected).")
     return with_documents(result)
+
+
+def teaching(pairs: Iterable[Pair]) -> list[Pair]:
+    """Without the records of deleted cues, which an engine would learn as ordinary deletions."""
+    return list(filterfalse(is_deleted_cue, pairs))
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,8 @@ import numpy as np
 from smt_postedit.compiled.forest import Forest, fit_forest
 from smt_postedit.compiled.jit import Array
 from smt_postedit.editor.candidates import Candidates
-from smt_postedit.editor.chooser import Chooser, Judged, survivors, suspicion_of
+from smt_postedit.editor.chooser import LOWEST_GATE, Chooser, Judged, survivors, suspicion_of
 from smt_postedit.editor.evidence import screening_features
-from smt_postedit.editor.knobs import P
 from smt_postedit.editor.paths import Path
 from smt_postedit.editor.proposing import propose
 from smt_postedit.editor.reading import Features
@@ -22,7 +21,7 @@ from smt_postedit.editor.samples import Sample
 from smt_postedit.text.passages import Progress
 
 DEFAULTS = FilePath(__file__).with_name("default_chooser.npz")
-_LOWEST_GATE = 0.2
+_AMPLE_HITS = 8000  # right edits from which a forest adds its full number of trees to the default's
 _SETTINGS: dict[str, dict[str, Any]] = {
     "detector": {"trees": 30, "learning_rate": 0.25, "feature_fraction": 0.7},
     "screen": {"trees": 50, "learning_rate": 0.2, "feature_fraction": 0.5, "min_sum_hessian_in_leaf": 2},
@@ -56,9 +55,7 @@ def _stacked(features: Sequence[Features]) -> Array:
 
 
 @cache
-def default_chooser() -> Chooser | None:
-    if not DEFAULTS.exists() or not P("base", 1):
-        return None
+def default_chooser() -> Chooser:
     with np.load(DEFAULTS) as arrays:
         return Chooser.from_arrays(arrays)
 
@@ -70,17 +67,16 @@ class Fitter:
     pool: Executor
     most_rows: int = 120_000
 
-    def fit_chooser(self, samples: Sequence[Sample], progress: Progress) -> tuple[Chooser, float, list[Judged]]:
-        """The chooser, the gate that it was fitted under, and each sample as judged by forests that never saw it."""
+    def fit_chooser(self, samples: Sequence[Sample], progress: Progress) -> tuple[Chooser, list[Judged]]:
+        """The chooser, and each sample as judged by forests that never saw it."""
         each, readings = self.pool.map, [sample.reading for sample in samples]
         step = partial(progress, "Fitting the chooser")
         step(0, 4)
         detector = self._detector(samples)
         suspicions = list(each(partial(suspicion_of, detector), readings))
-        gate = max(_LOWEST_GATE, float(np.sort(np.concatenate(suspicions))[-self.most_rows // 3 :][0]))
 
         step(1, 4)
-        candidates = list(each(partial(propose, gate=gate), readings, suspicions))
+        candidates = list(each(partial(propose, gate=LOWEST_GATE), readings, suspicions))
         features = list(each(screening_features, readings, suspicions, candidates))
         examples = Examples.of_edits(samples, candidates, features, [Path(reading.words) for reading in readings])
         screen, odds = self._cross_fit("screen", examples, np.maximum(examples.targets, 0))
@@ -98,7 +94,7 @@ class Fitter:
             Judged(reading, edits, known, np.tanh(worth / 2), 1 / (1 + np.exp(-sure)))
             for reading, edits, known, worth, sure in zip(readings, candidates, features, values, chances, strict=True)
         ]
-        return Chooser(detector, screen, value, confidence), gate, judged
+        return Chooser(detector, screen, value, confidence), judged
 
     def _detector(self, samples: Sequence[Sample]) -> Forest:
         rows = _stacked(list(self.pool.map(lambda sample: sample.reading.features, samples)))
@@ -123,7 +119,7 @@ class Fitter:
             used, targets, weights = used[kept], targets[kept], weights[kept]
         settings = dict(_SETTINGS[name])
         if self.base is not None:
-            evidence = min(1, np.count_nonzero(targets > 0.5) / P("ev", 3000))
-            settings["trees"] = round(settings["trees"] * P("tr", 0.6) * evidence**0.5) if evidence > 0.01 else 0
+            evidence = min(1, np.count_nonzero(targets > 0.5) / _AMPLE_HITS)
+            settings["trees"] = round(settings["trees"] * evidence**0.5) if evidence > 0.004 else 0
         base = getattr(self.base, name, None)
         return fit_forest(rows.T[:, used].T, targets, weights, base=base, seed=self.seed, **settings)

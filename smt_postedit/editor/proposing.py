@@ -19,6 +19,7 @@ from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.retrieval.lexicon import lexicon
 
 _LEAST_SUSPICION = 0.08  # no rule or number form is tried on words that look safer than this
+_MEAN_SHARE = 0.7  # of the gate, which a phrase's mean suspicion must pass
 _GAIN_PER_COST = 4  # log10 of language-model gain that makes up for one unit of phonetic cost
 _LEAST_DOMAIN_FIT, _LEAST_FIT, _MOST_BEHIND = -4.0, -3.0, 4.0
 
@@ -29,15 +30,15 @@ def propose(reading: Reading, suspicion: Array, gate: float) -> Candidates:
     doubtful = suspicion > _LEAST_SUSPICION
     proposals = [
         propose_rules(knowledge.sources, knowledge.rules, words, doubtful),
-        propose_numbers(words, knowledge.lang, reading.spellings, doubtful),
+        propose_numbers(words, knowledge.lang, knowledge.counts, doubtful, reading.spellings),
         *_guesses(reading, suspicion, gate),
         reading.alternatives,
     ]
     edits = _plausible(reading, merge(proposals, words))
-    nearby = span_statistics(
-        suspicion, edits.start - (edits.start == edits.end), np.maximum(edits.end, edits.start + 1)
-    )
-    edits.evidence["gate"] = np.where(_is_guess(edits), nearby[2], 1)  # about the highest gate that lets it through
+    inserts = edits.start == edits.end
+    _, mean, highest = span_statistics(suspicion, edits.start - inserts, edits.end + inserts)
+    passes = np.where(inserts, highest, np.minimum(highest, mean / _MEAN_SHARE))
+    edits.evidence["gate"] = np.where(_is_guess(edits), passes, 1)  # about the highest gate that lets it through
     return edits
 
 
@@ -55,7 +56,11 @@ def _guesses(reading: Reading, suspicion: Array, gate: float) -> list[Proposal]:
 
     return [
         propose_domain_sounds(
-            knowledge.vocabulary, words, spans((highest > gate) & (mean > 0.7 * gate)), knowledge.costs, knowledge.lang
+            knowledge.vocabulary,
+            words,
+            spans((highest > gate) & (mean > _MEAN_SHARE * gate)),
+            knowledge.costs,
+            knowledge.lang,
         ),
         propose_general_sounds(words, spans(short), knowledge.costs, knowledge.lang),
         *propose_memory(knowledge.memory, words, spans(beside | short)),
@@ -66,6 +71,10 @@ def _guesses(reading: Reading, suspicion: Array, gate: float) -> list[Proposal]:
 
 def _is_guess(edits: Candidates) -> Array:
     return (edits.evidence["rule"] == 0) & (edits.evidence["class"] == 0) & (edits.evidence["votes"] == 0)
+
+
+def _is_loose_guess(edits: Candidates) -> Array:
+    return _is_guess(edits) & (edits.evidence["respaced"] == 0) & (edits.evidence["distance"] > 0.05)
 
 
 def _plausible(reading: Reading, edits: Candidates) -> Candidates:
@@ -84,13 +93,13 @@ def _plausible(reading: Reading, edits: Candidates) -> Candidates:
     gain, matched = path.lm_gains(edits, knowledge.lm, ORDER)
     edits.evidence.update({"domain gain": gain, "domain match": matched})
     hopeless = gain - _GAIN_PER_COST * edits.evidence["sound cost"] < _LEAST_DOMAIN_FIT
-    edits = edits.take(np.flatnonzero(~(hopeless & _is_guess(edits) & (edits.evidence["general"] == 0))))
+    edits = edits.take(np.flatnonzero(~(hopeless & _is_loose_guess(edits) & (edits.evidence["general"] == 0))))
 
     gain, matched = path.lm_gains(edits, reading.general_lm, GENERAL_ORDER)
     edits.evidence.update(
         {"general gain": gain, "general match": matched, "both gains": gain + edits.evidence["domain gain"]}
     )
     fit = edits.evidence["fit"] = edits.evidence["both gains"] - _GAIN_PER_COST * edits.evidence["sound cost"]
-    guess = _is_guess(edits)
+    guess = _is_loose_guess(edits)
     behind = best_rivals(*edits.cells, np.where(guess, fit, np.float32(-99)), -30.0) - fit
     return edits.take(np.flatnonzero(~guess | (fit > _LEAST_FIT) & (behind < _MOST_BEHIND)))

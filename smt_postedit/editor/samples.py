@@ -17,7 +17,7 @@ from smt_postedit.editor.reading import Reading
 from smt_postedit.phrase.language import ExtraText
 from smt_postedit.text.passages import Pair, Passage
 
-_MOST_WORDS = 220_000  # more held-out text would cost time and teach the chooser little
+_MOST_WORDS, _MOST_ERRORS = 180_000, 32_000  # more held-out text would cost time and teach the chooser little
 _RUN = 20  # pairs in a row that are treated alike
 _ALONE, _BARE = 0.2, 0.15  # the shares of runs read without earlier text, and without confidences and alternatives
 
@@ -45,9 +45,10 @@ def cross_fitted(
 ) -> list[Sample]:
     """The folds of the corpus, and dev read with the full `knowledge`; each also as already-correct text."""
     size = len(corpus.raw)
-    folds = max(10 if size < 60_000 else 5, size // _MOST_WORDS + 1)
+    share = min(1, _MOST_WORDS / size, _MOST_ERRORS / max(len(corpus.start), 1))
+    folds = max(10 if size < 60_000 else 5, round(1 / share))
     fold = assign_folds(corpus.pairs, dev, folds)[corpus.raw.passage]
-    used = np.unique(fold)[: max(1, round(folds * _MOST_WORDS / size))].tolist()
+    used = np.unique(fold)[: max(1, round(folds * share))].tolist()
 
     def held_out(index: int) -> list[Sample]:
         rest = corpus.select(np.flatnonzero(fold != index))
