@@ -42,7 +42,7 @@ def rules(
     min_count: Annotated[int, typer.Option(metavar="N", help="Only rules seen this often.")] = 0,
     sort: Annotated[
         Literal["count", "distance", "fired", "helped", "hurt"] | None,
-        typer.Option(help="[default: count, or fired with a test set]"),
+        typer.Option(help="[default: count, or helped with a test set]"),
     ] = None,
     top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the first N rows.")] = None,
     phrases: Annotated[
@@ -98,7 +98,7 @@ def rules(
             raise InputError("The test set is empty. Give some pairs, or leave out --test.")
         analysis = analyse(Editor.load(model), with_documents(pairs), phrases)
 
-    chosen = _chosen(analysis, classes or [], word, min_count, sort or ("fired" if testing else "count"))[:top]
+    chosen = _chosen(analysis, classes or [], word, min_count, sort or ("helped" if testing else "count"))[:top]
     if html:
         views.rules_page(model.name, analysis, chosen).write(html)
         tell(f"Wrote {html}.")
@@ -108,6 +108,7 @@ def rules(
     table, *_ = tables = [replace(table, rows=table.rows[:top]) for table in tables]
     if output:
         write_table(output, table.keys, table.plain_rows())
+        tell(f"Wrote {len(table.rows):,} rows to {output}.")
     elif as_json:
         records = {table.key: table.records() for table in tables}
         emit(json.dumps(views.totals(analysis) | records, ensure_ascii=False) + "\n")

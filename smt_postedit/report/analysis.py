@@ -208,7 +208,7 @@ def _test(analysis: Analysis, editor: Editor, pairs: Sequence[Pair], entries_of:
             if sides not in known:
                 unseen.append(known.setdefault(sides, Rule(sides, status="unseen")))
                 if sides.shape == "case":
-                    known[sides].recased = whole_words(pair.raw, edit)[2]
+                    known[sides].recased, known[sides].status = whole_words(pair.raw, edit)[2], "kept"
             rule = known[sides]
             rule.fired += 1
             rule.helped, rule.hurt = rule.helped + max(gain, 0), rule.hurt + max(-gain, 0)

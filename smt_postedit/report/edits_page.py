@@ -30,18 +30,24 @@ def edits_page(title: str, passages: Iterable[EditedPassage]) -> Page:
     rows: list[list[Cell]] = []
     texts: list[list[Cell]] = []
     made: list[Edit] = []
+    changes: Counter[str] = Counter()
     for place, text, edits, suggestions in passages:
         made += edits
         if text.strip():
             texts.append([place, len(edits), mark_edits(text, edits)])
         doubted = set(suggestions).difference(edits)
         for edit in in_order({*edits, *doubted}):
-            shown = mark_in_context(text, *whole_words(text, edit), _CONTEXT, "doubted" if edit in doubted else "new")
+            start, end, new = whole_words(text, edit)
+            if edit not in doubted:
+                changes[f"{text[start:end].strip() or '∅'} → {new.strip() or '∅'}"] += 1
+            shown = mark_in_context(text, start, end, new, _CONTEXT, "doubted" if edit in doubted else "new")
             status = "suggested" if edit in doubted else "made"
             rows.append([place, shown, status, edit.kind, edit.source, round(float(edit.confidence), 3), edit.reason])
-    facts = [Fact(f"{len(made):,}", "edits made"), Fact(f"{len(rows) - len(made):,}", "more suggested")]
+    changed = sum(1 for _, count, _ in texts if count)
+    facts = [Fact(f"{len(made):,}", "edits made"), Fact(f"{changed:,} of {len(texts):,}", "passages changed")]
+    if len(rows) > len(made):
+        facts.append(Fact(f"{len(rows) - len(made):,}", "edits suggested"))
     kinds = Counter(edit.kind for edit in made)
-    changes = Counter(f"{edit.old.strip() or '∅'} → {edit.new.strip() or '∅'}" for edit in made)
     charts = [
         Bars("Edits by kind", [Bar(*item) for item in kinds.most_common()]),
         Bars("Commonest edits", [Bar(*item) for item in changes.most_common(7)]),

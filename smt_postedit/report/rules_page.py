@@ -135,7 +135,7 @@ def rules_page(name: str, analysis: Analysis, rules: Sequence[Rule]) -> Page:
     confusions = [Bar(f"{said} → {heard}", int(str(count))) for said, heard, count, _ in shown[3].rows[:6]]
     charts = [
         Bars("Rules by shape", [Bar(*item) for item in shapes.most_common()]),
-        Bars("Commonest phoneme confusions (said → heard)", confusions),
+        Bars("Phonemes confused (said → heard)", confusions),
         Bars(
             "Remaining mistakes by cause", [Bar(*item) for item in causes(analysis.tested)] if analysis.tested else []
         ),

@@ -18,7 +18,7 @@ from smt_postedit.text.passages import Pair
 
 _COLUMNS = PAIR_COLUMNS | {"output": ("output", "hyp", "hypothesis", "pred_text", "prediction", "text", "raw")}
 _MAYBE_ID = re.compile(r"\S*\d")
-_MATCHES = re.compile(r'\s*\{.*"matches"\s*:')
+_MATCHES = re.compile(r'[\s[]*\{.*"matches"\s*:', re.DOTALL)
 
 
 class Side(NamedTuple):
