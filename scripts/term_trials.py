@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,7 +61,7 @@ def said_terms(pairs: Sequence[Pair], lang: str) -> list[str]:
     phrases = {
         f"{word} {after}"
         for line in keys
-        for word, after in zip(line, line[1:], strict=False)
+        for word, after in pairwise(line)
         if word in rare and zipf[after] < 4.5 and after.isalpha()
     }
     names = {name for name in names if min((zipf.get(key, 0) for key in words(name)), default=9) < 5 + (" " in name)}

@@ -83,7 +83,7 @@ def cost_within(heard: Array, meant: Array, costs: Array, scratch: Array, bound:
             scratch[column + _ONE] = left
             diagonal, least = above, min(least, left)
         if least > bound:
-            return np.float32(np.inf)
+            return np.inf
     return scratch[len(meant)]
 
 

@@ -61,12 +61,13 @@ class SoundIndex:
         """
         limits = np.empty(queries.rows, np.float32)
         limits[:] = max_distance
+        stored = self.sounds, self.offsets, self.groups, self.buckets, self.entries, self.sketches
         parts = []
         for first in range(0, max(queries.rows, 1), _BATCH):
             batch = limits[first : first + _BATCH]
             found = np.empty((len(batch), top), np.int64)
             apart = np.full((len(batch), top), np.inf, np.float32)
-            _search(*self.arrays().values(), queries.values, queries.offsets[first:], costs, batch, found, apart)
+            _search(*stored, queries.values, queries.offsets[first:], costs, batch, found, apart)
             hits = np.flatnonzero(apart.ravel() < np.inf)
             parts.append((hits // top + first, found.ravel()[hits], apart.ravel()[hits]))
         rows, entries, distances = map(np.concatenate, zip(*parts, strict=True))
@@ -102,7 +103,7 @@ def _keys_of(sounds: Array, groups: Array, mask: int, loose: bool, keys: Array) 
         return 1
     head = tail = coarse = consonants = length = previous = 0
     for position in range(len(sounds)):
-        group = np.int64(groups[sounds[position]])
+        group = int(np.int64(groups[sounds[position]]))
         if group == 0 or group == previous:
             continue
         previous = group
@@ -115,7 +116,7 @@ def _keys_of(sounds: Array, groups: Array, mask: int, loose: bool, keys: Array) 
             if consonants <= _SKELETON_WINDOW:
                 head = tail
     window = min(consonants, _SKELETON_WINDOW)
-    count = _add_keys(head, window, 0, loose, mask, keys, np.int64(0))
+    count = _add_keys(head, window, 0, loose, mask, keys, int(np.int64(0)))
     if consonants > window:
         count = _add_keys(tail, window, 0, loose, mask, keys, count)
     return _add_keys(coarse, length, 1, loose, mask, keys, count)
@@ -126,8 +127,8 @@ def _sketch(sounds: Array, groups: Array) -> int:
     """A bit for each phoneme, for each group, and for each pair of consonant groups that follow one another."""
     sketch = previous = 0
     for position in range(len(sounds)):
-        sound = np.int64(sounds[position])
-        group = np.int64(groups[sound])
+        sound = int(np.int64(sounds[position]))
+        group = int(np.int64(groups[sound]))
         sketch |= 1 << (sound * 11 % 23) | 1 << (23 + group % 14)
         if group > _VOWEL_GROUPS and group != previous:
             sketch |= 1 << (37 + (previous * 9 + group) % 26)
@@ -171,7 +172,7 @@ def _file(sounds: Array, offsets: Array, groups: Array, order: Array, buckets: A
 
 
 @inner
-def _insert(found: Array, apart: Array, entry: int, distance: float) -> None:
+def _insert(found: Array, apart: Array, entry: int, distance: np.float32) -> None:
     """Keep the nearest entries in order. Of two as near, the earlier row comes first."""
     place = len(found)
     while place and (distance < apart[place - 1] or (distance == apart[place - 1] and entry < found[place - 1])):
@@ -218,7 +219,7 @@ def _search(
         for bits in range(most_bits + 1 if count else 0):
             link = chains[bits]
             while link >= 0 and done < len(aligned):
-                entry, link = np.int64(entries[candidates[link]]), links[link]
+                entry, link = int(np.int64(entries[candidates[link]])), links[link]
                 meant = sounds[offsets[entry] : offsets[entry + 1]]
                 longer = max(len(heard), len(meant))
                 repeated = False

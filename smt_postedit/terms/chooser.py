@@ -1,6 +1,6 @@
 """The three sets of trees that judge candidates, each dearer than the last and run on fewer of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -44,8 +44,8 @@ class TermChooser:
         """Trees that were fitted on other features than this release has give way to the default ones."""
         with np.load(path) as stored:
             if path != DEFAULT_CHOOSER and tuple(stored["names"]) != ALL_FEATURES:
-                return cls(**vars(default_chooser()) | {"refuted": stored["refuted"]})
-            return cls(*(Forest.from_arrays(stored, f"{name}_") for name in _FORESTS), refuted=stored["refuted"])
+                return replace(default_chooser(), refuted=stored["refuted"])
+            return cls(refuted=stored["refuted"], **{name: Forest.from_arrays(stored, f"{name}_") for name in _FORESTS})
 
 
 @cache

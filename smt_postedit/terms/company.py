@@ -1,5 +1,6 @@
 """What other candidates say about a candidate: its rivals for the same words, and earlier mentions in the document."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import ranges
 from smt_postedit.terms.evidence import over_rows
+from smt_postedit.terms.scan import Words
 from smt_postedit.terms.spans import MOST_WORDS, Candidates
 
 RIVAL_FEATURES = ("own_odds", "lead_over_other_term", "lead_over_other_span", "lead_over_any")
 MENTION_FEATURES = ("exact_mentions", "other_mishearings", "same_mishearings", "same_words")
 WINDOW = 12_000  # earlier words that count: more than an hour of speech
 NO_RIVAL = -10.0
-_UNIT = 1024  # weights are whole numbers, so that their sums do not depend on where a batch ends
+UNIT = 1024  # weights are whole numbers, so that their sums do not depend on where a batch ends
 
 
 def rivals(candidates: Candidates, spellings: Array, odds: Array) -> Array:
@@ -56,12 +58,13 @@ class Events(NamedTuple):
     def weight_before(self, keys: Array, positions: Array) -> Array:
         """For each key, the weight of its events in the window that ends at its position."""
         _, numbers = np.unique(np.concatenate([self.keys, keys]), return_inverse=True)
-        places = (numbers[: len(self.keys)] << 40) + self.positions
+        origin = self.positions.min(initial=positions.min(initial=1 << 62)) - WINDOW
+        places = (numbers[: len(self.keys)] << 40) + self.positions - origin
         order = np.argsort(places)
         totals = np.append(0, np.cumsum(self.weights[order]))
-        ends = (numbers[len(self.keys) :] << 40) + positions
+        ends = (numbers[len(self.keys) :] << 40) + positions - origin
         last, first = (np.searchsorted(places[order], at, "right") for at in (ends, ends - WINDOW))
-        return (totals[last] - totals[first]) / _UNIT
+        return (totals[last] - totals[first]) / UNIT
 
 
 class Mentions:
@@ -71,36 +74,25 @@ class Mentions:
         self._events = Events(*np.zeros((3, 0), np.int64))
         self._position = 0
 
-    def read(
-        self,
-        length: int,
-        exact: tuple[Array, Array],
-        candidates: Candidates,
-        spellings: Array,
-        heard: Array,
-        rivalry: Array,
-    ) -> Array:
-        """Move over `length` more words, and return a row of `MENTION_FEATURES` for each of their candidates.
+    def advance(self, words: Words, openings: Sequence[bool]) -> Array:
+        """Move over these words, and return the position of each. A text that opens a document starts a window on."""
+        jumps = WINDOW * np.cumsum(openings or np.zeros(len(words.texts), bool))
+        start, self._position = self._position, self._position + len(words) + int(jumps.max(initial=0))
+        return start + np.arange(len(words)) + jumps[words.text_of]
 
-        `exact` has the spelling and end of each term that stands there as listed. `heard` is a key of each span.
+    def read(self, exact: Events, starts: Array, ends: Array, spellings: Array, heard: Array, rivalry: Array) -> Array:
+        """A row of `MENTION_FEATURES` for each candidate among the words last advanced over.
+
+        Candidates lie at positions [starts, ends), and `heard` has a key of each one's letters.
         """
+        is_best = rivalry[:, RIVAL_FEATURES.index("lead_over_other_span")] > 0
+        chances = is_best * UNIT / (1 + np.exp(-rivalry[:, RIVAL_FEATURES.index("own_odds")]))
         pairs = spellings * 31 + heard
-        chances = np.where(
-            rivalry[:, RIVAL_FEATURES.index("lead_over_other_span")] > 0, 1 / (1 + np.exp(-rivalry[:, 0])), 0
-        )
-        keys = [spellings, spellings + 1, pairs, pairs + 1]
-        added = Events(
-            np.concatenate([exact[0], *keys[1:]]),
-            np.concatenate([exact[1], *[candidates.ends] * 3]) + self._position,
-            np.concatenate([np.ones(len(exact[0])), chances, chances, np.ones(len(chances))]) * _UNIT // 1,
-        )
-        events = Events(
-            *(np.concatenate([old, new.astype(np.int64)]) for old, new in zip(self._events, added, strict=True))
-        )
-        weights = events.weight_before(np.concatenate(keys), np.tile(candidates.firsts + self._position, 4)).reshape(
-            4, -1
-        )
-        weights[1] -= weights[2]
-        self._position += length
+        keys = np.concatenate([spellings, spellings + 1, pairs, pairs + 1])  # one kind for each feature
+        weights = np.concatenate([chances, chances, np.full(len(chances), UNIT)]).astype(np.int64)
+        added = Events(keys[len(spellings) :], np.tile(ends, 3), weights)
+        events = Events(*map(np.concatenate, zip(self._events, exact, added, strict=True)))
         self._events = Events(*(column[events.positions > self._position - WINDOW] for column in events))
-        return weights.T
+        features = events.weight_before(keys, np.tile(starts, 4)).reshape(4, -1)
+        features[1] -= features[2]
+        return features.T

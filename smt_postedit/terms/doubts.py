@@ -10,7 +10,7 @@ from smt_postedit.terms.targets import HINT, Targets
 from smt_postedit.text.kinds import risk_of
 
 _CLOSE_TIE = 1.2  # in log-odds
-_COMMON_ZIPF = 3.7
+_COMMON_ZIPF, _FAMILIAR_ZIPF = 3.7, 4.0
 _MENTIONED, _ESTABLISHED = 0.5, 1.5  # earlier mentions, counting each likely mishearing by its chance
 _CODE = re.compile(r"[^\W\d]|[ivx]{2,4}")  # the B of hepatitis B, the II of phase II
 _ADDRESS = re.compile(r"\.[^\W\d]{2}")
@@ -28,12 +28,12 @@ class Proposal:
     heard: Heard
     targets: Targets
     row: int
+    lead: float
+    features: Mapping[str, float]
     first: int
     end: int
     start: int
     stop: int
-    lead: float
-    features: Mapping[str, float]
 
     @property
     def mentions(self) -> float:
@@ -54,12 +54,14 @@ class Proposal:
             return f"it would change a {'number' if risk == 'value' else risk}"
         if targets.kinds[self.row] == HINT or (len(old) == len(new) == 1 and self._is_same_word(*old, *new)):
             return ""
-        if features["letter_cost"] > 0 and any(map(_ADDRESS.search, old)):
+        if "@" in old[0] or (features["letter_cost"] > 0 and any(map(_ADDRESS.search, old))):
             return "it may be an address"
         if len(old) == len(new) and any(map(_are_other_codes, old, new)):
             return "a letter or numeral differs"
-        if len(old) == len(new) == 1 and _is_inflection(*old, *new, targets.lang):
+        if len(old) == len(new) == 1 and _is_inflection(old[0], new[0], targets.lang):
             return "it may be a form of the term"
+        if new == [f"{old[0]}s"] and targets.facts.ordinary[targets.words.row(self.row)].all():
+            return "it may be the singular of ordinary words"
         if len(old) in (1, len(new)) and self.heard.facts.known[self.heard.words.ids[self.first : self.end]].all():
             return "" if self._real_words_give_way() else f"{' '.join(old)!r} is a real word or name"
         if len(old) == len(new) == 1 and self._is_other_rare_word(*old, *new):
@@ -80,8 +82,15 @@ class Proposal:
     def _real_words_give_way(self) -> bool:
         """They do if something vouches for the term, and they are everyday words or sound the same as it."""
         heard, features, changed = self.heard, self.features, slice(self.first, self.end)
+        everyday = heard.facts.ordinary[heard.words.ids[changed]]
         if features["letter_cost"] == 0 and features["written_words"] > features["changed_words"]:
-            return True
+            return not everyday.any()
+        if (
+            features["term_words"] == 1
+            and features["written_zipf"] >= _FAMILIAR_ZIPF
+            and features["changed_zipf"] > 2.3
+        ):
+            return False  # the recogniser knows this term, and chose another word
         zipf, uncapitalised = features["changed_zipf"], features["changed_capitals"] == 0
         same_sound = features["sound_cost"] <= 0.3 and features["changed_distance"] <= 0.055
         same_consonants = features["consonant_cost"] == 0 and features["changed_distance"] <= 0.12
@@ -90,7 +99,6 @@ class Proposal:
         if is_misspelling and same_consonants and features["letter_cost"] <= 1:
             return True
 
-        everyday = heard.facts.ordinary[heard.words.ids[changed]]
         if uncapitalised:
             everyday = everyday | (heard.zipfs[changed] >= _COMMON_ZIPF)
         else:

@@ -19,6 +19,7 @@ from smt_postedit.terms.scan import stem
 
 NO_KIN = -3.0
 _NUMBER_ZIPF = 4.0
+_RARE_ZIPF = 3.0
 _ACRONYM_ZIPFS = {2: 5, 3: 4.2, 4: 2.5}  # by length: a word rarer than this may be said letter by letter
 _COMPOUND_ZIPF, _HALF_ZIPF = 2.5, 3.4
 _UNKNOWN_LANGUAGE_ZIPF = 4.0  # with no word list, any word may be an ordinary one
@@ -103,9 +104,9 @@ def _inflections(word: str) -> list[str]:
 
 
 def facts_of(keys: Sequence[str], lang: str, rough: bool = False) -> Facts:
-    described = _describer(lang, rough)(keys)
-    hashes, stems = (np.array([word[field] for word in described], np.int64) for field in (0, 1))
-    sounds, other_sounds, letters = (ragged_bytes([word[field] for word in described]) for field in (2, 3, 4))  # type: ignore[misc]
+    columns = list(zip(*_describer(lang, rough)(keys), strict=True)) or [()] * 5
+    hashes, stems = (np.array(column, np.int64) for column in columns[:2])
+    sounds, other_sounds, letters = map(ragged_bytes, columns[2:])
     words = lexicon(lang)
     listed = look_up(words.table, stems)
     known = (listed["key"] != 0) | (not len(words))
@@ -115,7 +116,17 @@ def facts_of(keys: Sequence[str], lang: str, rough: bool = False) -> Facts:
     zipfs = np.select([numbers, listed["key"] != 0], [_NUMBER_ZIPF, listed["zipf"]], unknown_zipf).astype(np.float32)
     if lang == "en":
         kin = _english_kin()[np.where(known, listed["row"], COMMON_WORDS).clip(max=COMMON_WORDS)]
-        ordinary = (zipfs >= np.where(letters.lengths <= 3, 4.6, 5.5)) | ((kin > -1.5) & (zipfs >= 3))
+        ordinary = (zipfs >= np.where(letters.lengths <= 3, 4.6, 5.5)) | ((kin > -1.5) & (zipfs >= _RARE_ZIPF))
     else:
         kin, ordinary = np.full(len(keys), NO_KIN / 2, np.float32), zipfs >= 3.5
     return Facts(hashes, stems, zipfs, known | numbers, kin, ordinary & ~numbers, sounds, other_sounds, letters)
+
+
+def has_name(facts: Facts, rows: Array, lang: str) -> bool:
+    """Whether any of these words is likelier a name than a word: it is rare, or nearly as common in other languages."""
+    rows = rows[~facts.ordinary[rows]]
+    if lang != "en" or not len(rows) or facts.zipfs[rows].min() < _RARE_ZIPF:
+        return bool(len(rows))
+    abroad = np.minimum(*(lexicon(other).zipf(facts.stems[rows]) for other in ("de", "es")))
+    gaps = facts.zipfs[rows] - abroad
+    return bool(((gaps > 0.35) & (gaps < 1)).any())  # a smaller gap marks a word that they share, such as radio

@@ -87,20 +87,18 @@ class TermDocument:
     def __init__(self, replacer: Replacer | None, matcher: "Matcher | None") -> None:
         self._replacer, self._matcher = replacer, matcher
 
-    def find(self, passages: Sequence[Passage]) -> list[Found]:
-        found = [Found()] * len(passages)
-        if (self._replacer or self._matcher) and len(words := scan([passage.text for passage in passages])):
-            for index, in_passage in self._find(words).items():
-                found[index] = in_passage
-        return found
+    def find(self, passages: Sequence[Passage], openings: Sequence[bool] = ()) -> list[Found]:
+        """`openings` may tell for each passage whether it starts a new document, in which nothing earlier counts."""
+        found, nothing = self._find(scan([passage.text for passage in passages]), list(openings)), Found()
+        return [found.get(index, nothing) for index in range(len(passages))]
 
-    def _find(self, words: Words) -> dict[int, Found]:
+    def _find(self, words: Words, openings: list[bool]) -> dict[int, Found]:
         exact = self._matcher.occurrences(words) if self._matcher else []
         listed = self._matcher.spelt_out(exact) if self._matcher else []
         edits, results = self._replacer.find(words, listed) if self._replacer else ({}, [])
         taken = {word for first, end in (*edits, *results) for word in range(first, end)}
         doubted = []
-        for first, end, edit, applies in self._matcher.matches(words, exact) if self._matcher else ():
+        for first, end, edit, applies in self._matcher.matches(words, exact, openings) if self._matcher else ():
             if not applies:
                 doubted.append((first, end, edit))
             elif taken.isdisjoint(range(first, end)):

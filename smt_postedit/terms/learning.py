@@ -55,7 +55,8 @@ def examples(pairs: Sequence[Pair], targets: Targets, chooser: TermChooser) -> t
     for first in range(0, len(pairs), _BATCH):
         batch = pairs[first : first + _BATCH]
         if len(words := scan([pair.raw for pair in batch])):
-            weighed = weigh(Heard(words, targets.lang), targets, list(targets.phrases.find(words)), chooser, mentions)
+            exact, positions = list(targets.phrases.find(words)), mentions.advance(words, ())
+            weighed = weigh(Heard(words, targets.lang), targets, exact, chooser, mentions, positions)
             right = right_candidates(words, [pair.corrected for pair in batch], targets, weighed.candidates)
             parts.append((weighed.features, right, weighed.keys))
     if not parts:

@@ -46,13 +46,14 @@ class Matcher:
         listed = self._targets.listed
         return [(a, b, [listed[row].text for row in rows]) for a, b, rows in exact if listed[rows[0]].kind == NAME]
 
-    def matches(self, words: Words, exact: Sequence[Occurrence]) -> Iterator[Match]:
+    def matches(self, words: Words, exact: Sequence[Occurrence], openings: Sequence[bool]) -> Iterator[Match]:
         """The best first. They may overlap."""
-        heard = Heard(words, self._targets.lang)
-        yield from self._misheard(
-            heard, weigh(heard, self._targets, exact, self._chooser, self._mentions, self._threads)
-        )
-        yield from self._restyled(heard, exact)
+        positions = self._mentions.advance(words, openings)
+        if len(words):
+            heard = Heard(words, self._targets.lang)
+            weighed = weigh(heard, self._targets, exact, self._chooser, self._mentions, positions, self._threads)
+            yield from self._misheard(heard, weighed)
+            yield from self._restyled(heard, exact)
 
     def _misheard(self, heard: Heard, weighed: Weighed) -> list[Match]:
         targets, found = self._targets, weighed.candidates
@@ -72,7 +73,7 @@ class Matcher:
         judged = np.column_stack([chances[rows], leads[rows], weighed.features[rows]]).tolist()
         matches, in_doubt = [], set[int]()
         for (first, end, row, *change), (chance, lead, *values) in zip(places, judged, strict=True):
-            proposal = Proposal(heard, targets, row, *change, lead, dict(zip(ALL_FEATURES, values, strict=True)))
+            proposal = Proposal(heard, targets, row, lead, dict(zip(ALL_FEATURES, values, strict=True)), *change)
             against = proposal.doubt() if chance >= LEAST_TO_APPLY else ""
             reason = f"sounds like {'a word of ' if targets.kinds[row] == PART else ''}the listed term"
             remarks = ", which came up earlier" * (proposal.mentions > 0.5) + (against and f", but {against}")

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from smt_postedit.terms.lists import Replacement
 from smt_postedit.terms.phrases import Phrases
@@ -77,7 +78,7 @@ class Replacer:
 def _marks(phrase: str) -> list[str]:
     """The punctuation between each two words, other than hyphens."""
     tokens = tokenize(phrase)
-    return [re.sub(r"[\s‐‑-]", "", phrase[a.end : b.start]) for a, b in zip(tokens, tokens[1:], strict=False)]
+    return [re.sub(r"[\s‐‑-]", "", phrase[a.end : b.start]) for a, b in pairwise(tokens)]
 
 
 def is_joined_like(words: Words, first: int, end: int, phrase: str) -> bool:

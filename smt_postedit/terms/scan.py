@@ -18,8 +18,8 @@ SPACE, COMMA, DOT, BREAK, START = range(5)
 """What precedes a word: a space or hyphen, a comma, an abbreviation's dot, other punctuation, or nothing."""
 
 _GAPS = dict.fromkeys(" \t\r\n\u00a0\u202f\u2009-‐‑", SPACE) | {",": COMMA}
-_CONTRACTED = frozenset("it he she that there here what who where when how why let".split())
-_ABBREVIATED = frozenset("mr mrs ms dr st prof mt ft".split())
+_CONTRACTED = frozenset(("it", "he", "she", "that", "there", "here", "what", "who", "where", "when", "how", "let"))
+_ABBREVIATED = frozenset(("mr", "mrs", "ms", "dr", "st", "prof", "mt", "ft"))
 _CACHED_CHUNK_LENGTH = 64
 
 

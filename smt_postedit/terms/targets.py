@@ -172,7 +172,7 @@ def span_keys(values: Array, starts: Array, ends: Array) -> Array:
     for row in range(len(keys)):
         key, previous = SEED, 0
         for position in range(starts[row], ends[row]):
-            value = np.int64(values[position])
+            value = int(np.int64(values[position]))
             key, previous = key if value == previous else extend(key, value), value
         keys[row] = key
     return keys

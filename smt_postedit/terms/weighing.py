@@ -9,7 +9,7 @@ import numpy as np
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import offsets_of, ranges
 from smt_postedit.terms.chooser import LEAST_ODDS, TermChooser
-from smt_postedit.terms.company import Mentions, rivals
+from smt_postedit.terms.company import UNIT, Events, Mentions, rivals
 from smt_postedit.terms.evidence import Change, change_of, evidence, list_size, name_fit
 from smt_postedit.terms.heard import Heard
 from smt_postedit.terms.spans import Candidates, search, spans_of
@@ -55,9 +55,10 @@ def weigh(
     exact: Sequence[Occurrence],
     chooser: TermChooser,
     mentions: Mentions,
+    positions: Array,
     threads: int = 1,
 ) -> Weighed:
-    """The candidates that pass the screen, in order. The batch must have a word."""
+    """The candidates that pass the screen, in order. `positions` are from `Mentions.advance`, and not empty."""
     listed_before, starts = count_listed(len(heard.words), exact), range(0, len(heard.words), BLOCK)
 
     def screened(start: int) -> tuple[Array, ...]:
@@ -75,8 +76,9 @@ def weigh(
     heard_keys = span_keys(letters.values, letters.offsets[found.firsts], letters.offsets[found.ends])
     rivalry = rivals(found, spellings, odds)
     exact_rows, exact_ends = np.array([(rows[-1], end) for _, end, rows in exact], np.int64).reshape(-1, 2).T
+    said = Events(targets.spellings[exact_rows], positions[exact_ends - 1] + 1, np.full(len(exact), UNIT))
     earlier = mentions.read(
-        len(heard.words), (targets.spellings[exact_rows], exact_ends), found, spellings, heard_keys, rivalry
+        said, positions[found.firsts], positions[found.ends - 1] + 1, spellings, heard_keys, rivalry
     )
     all_features = np.column_stack([features, rivalry, earlier]).astype(np.float32)
     return Weighed(found, change_of(heard, targets, found), all_features, spellings * 31 + heard_keys)

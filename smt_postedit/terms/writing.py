@@ -1,5 +1,6 @@
 """How a term is written where it was heard."""
 
+from smt_postedit.terms.facts import has_name
 from smt_postedit.terms.heard import Heard
 from smt_postedit.terms.placing import placed
 from smt_postedit.terms.replacements import is_joined_like
@@ -9,7 +10,7 @@ from smt_postedit.text.tokens import tokenize
 
 _FUNCTION_WORD_ZIPF = 5.9
 _VOWELS, _ROMAN = frozenset("aeiouy"), frozenset("ivx")
-_SMALL_WORDS = frozenset("of and the for in on at to de van von".split())
+_SMALL_WORDS = frozenset(("of", "and", "the", "for", "in", "on", "at", "to", "de", "van", "von"))
 
 
 def written(heard: Heard, targets: Targets, first: int, end: int, row: int) -> tuple[int, int, str]:
@@ -58,7 +59,8 @@ def _cased(heard: Heard, targets: Targets, first: int, end: int, row: int) -> st
     as_heard = dict(zip(words.keys(first, end), forms, strict=True))
     zipfs = targets.facts.zipfs[targets.words.row(row)].tolist()
     is_name = not all(ordinary) or not all(form.islower() for form in forms)
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for (key, start, stop), plain, zipf in zip(tokens, ordinary, zipfs, strict=True):
         listed = target.text[start:stop]
         if key in as_heard and (plain or not as_heard[key].islower()):
@@ -95,6 +97,8 @@ def restyled(heard: Heard, targets: Targets, first: int, end: int, rows: list[in
     if any(text.startswith(targets.listed[other].text, start) for other in rows):
         return None
     if wanted not in (found, [*found[:-1], stem(found[-1])]) or not is_joined_like(words, first, end, target.text):
+        return None
+    if not has_name(targets.facts, targets.words.row(row), targets.lang):
         return None
     if text.isupper() or (target.text.islower() and text[start:stop].lower().startswith(target.text)):
         return None  # a list in lower case asks for no capitals to be removed

@@ -64,7 +64,7 @@ def test_links_and_tags_are_silent_and_other_scripts_stay_apart():
 
 
 def test_the_network_gives_what_g2p_en_gives():
-    made_up = "a zentrafil zentra zen corvana activationist pokrzywinski hydroxyzine nitewave qqq".split()
+    made_up = words("a zentrafil zentra zen corvana activationist pokrzywinski hydroxyzine nitewave qqq")
     with patch.dict(sys.modules, dict.fromkeys(("nltk", "nltk.corpus", "nltk.tokenize", "inflect"), MagicMock())):
         original = importlib.import_module("g2p_en").G2p()
     expected = {word: bytes(ARPABET_IDS[p.rstrip("012")] for p in original.predict(word)) for word in made_up}

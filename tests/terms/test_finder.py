@@ -12,6 +12,10 @@ from smt_postedit.terms.finder import TermFinder
 from smt_postedit.terms.lists import parse_terms
 from smt_postedit.text.passages import Pair, Passage
 
+LOOK_ALIKES = """hydralazine/hydroxyzine prednisone/prednisolone Celebrex/Celexa Klonopin/clonidine Zantac/Xanax quinine/quinidine
+Lamictal/Lamisil hypertension/hypotension vinblastine/vincristine dopamine/dobutamine cisplatin/carboplatin
+tramadol/trazodone metformin/metronidazole ephedrine/epinephrine clomiphene/clomipramine perineal/peroneal
+glipizide/glyburide valacyclovir/valganciclovir cyclosporine/cycloserine nifedipine/nicardipine"""
 CAPITALS = ["GENERAL COUNSEL", "FINANCE", "BRINDLEWICK", "KORVANA HOLDINGS", "SG&A"]
 
 
@@ -77,6 +81,11 @@ def test_other_languages(correct, terms, text, expected, lang):
         (["Tavlo", "Marnex"], "Put the table near the market."),
         (["Lyft", "Flickr", "Citi"], "The lift in the city made the lights flicker."),
         (["Will", "Apple", "The Office", "Mark"], "I will mark an apple at the office."),
+        (
+            ["Happy", "Five", "Energy", "Radio", "Anything Else"],
+            "I am happy with five energy bills and radio, or anything else.",
+        ),
+        (["Okay", "Delta Air Lines"], "OK, fine. OK, good. OK, then. OK, we fly delta airlines."),
         (["Nguyen | sounds like: win"], "I hope we win the game."),
         (CAPITALS, "Our general counsel works in finance at Korvana Holdings."),
         (["hydralazine"], "Hydralazine was stopped."),
@@ -99,10 +108,7 @@ def test_right_text_is_left_alone(correct, terms, text):
 
 @pytest.mark.parametrize(
     "pair",
-    """hydralazine/hydroxyzine prednisone/prednisolone Celebrex/Celexa Klonopin/clonidine Zantac/Xanax quinine/quinidine
-    Lamictal/Lamisil hypertension/hypotension vinblastine/vincristine dopamine/dobutamine cisplatin/carboplatin
-    tramadol/trazodone metformin/metronidazole ephedrine/epinephrine clomiphene/clomipramine perineal/peroneal
-    glipizide/glyburide valacyclovir/valganciclovir cyclosporine/cycloserine nifedipine/nicardipine""".split(),
+    LOOK_ALIKES.split(),
 )
 def test_one_real_drug_never_becomes_another(correct, pair):
     for listed, said in pair.split("/"), pair.split("/")[::-1]:
@@ -136,14 +142,30 @@ def test_an_earlier_mention_counts_only_within_the_window(find):
 
 def test_batches_do_not_change_the_result():
     chance = random.Random(0)
-    phrases = "zentra fill|Zentrafil|the central fill|brindle wick|Corvana's|we went to|and then|gallery|.|um,".split(
-        "|"
-    )
+    phrases = [
+        "zentra fill",
+        "Zentrafil",
+        "the central fill",
+        "brindle wick",
+        "Corvana's",
+        "we went to",
+        "and then",
+        "gallery",
+        ".",
+        "um,",
+    ]
     passages = [Passage(" ".join(chance.choices(phrases, k=chance.randrange(6)))) for _ in range(120)]
     finder = TermFinder(parse_terms(["Zentrafil", "Brindlewick", "Korvana", "Galleri", "um =>"]))
     together, document = finder.document().find(passages), pickle.loads(pickle.dumps(finder)).document()
     assert sum(len(found.edits) for found in together) > 50
     assert [document.find([passage])[0] for passage in passages] == together
+
+
+def test_an_opening_forgets_earlier_mentions():
+    finder = TermFinder(parse_terms(["Brindlewick"]))
+    passages = [Passage("We like Brindlewick."), Passage(""), Passage("We drove to brindle week today.")]
+    alone = finder.document().find(passages[2:])[0]
+    assert finder.document().find(passages, [True, True, False])[2] == alone != finder.document().find(passages)[2]
 
 
 @settings(derandomize=True, max_examples=80, deadline=None)
