@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from smt_postedit.batch.files import refuse_overwriting
-from smt_postedit.batch.folders import plan_folder
 from smt_postedit.cli import inputs
 from smt_postedit.cli.console import emit, new_app
+from smt_postedit.corpora.folders import list_folder
 from smt_postedit.corpora.formats.detection import read_transcript
 from smt_postedit.corpora.spreadsheets import format_table, write_table
 from smt_postedit.editor.editor import Editor
+from smt_postedit.text.errors import InputError
 from smt_postedit.text.sentences import split_sentences
 
 app = new_app()
@@ -36,9 +37,11 @@ def select(
     labels: list[int | str] = []
     texts = []
     if source.is_dir():
-        for path in plan_folder(source, None, False, bool(format)).transcripts:
+        for path in list_folder(source, word=True, any_name=bool(format)).transcripts:
             labels.append(path.as_posix())
             texts.append("\n".join(p.text for p in read_transcript(source / path, encoding, format).passages))
+        if not texts:
+            raise InputError(f"{source} holds no transcripts. Name a folder of them, or one file.")
         header, shown = ("rank", "score", "file", "words"), [len(text.split()) for text in texts]
     else:
         transcript = read_transcript(source, encoding, format)

@@ -19,7 +19,7 @@ from smt_postedit.editor import casing
 from smt_postedit.editor.calibration import Outlook, outlook, set_bars
 from smt_postedit.editor.casing import Casing, Recasing
 from smt_postedit.editor.chooser import Bars, Chooser
-from smt_postedit.editor.document import Proposal
+from smt_postedit.editor.document import Batch, Proposal
 from smt_postedit.editor.fitting import Fitter, default_chooser
 from smt_postedit.editor.knowledge import Knowledge
 from smt_postedit.editor.paths import best_set
@@ -88,16 +88,16 @@ class AutoEngine:
         """Whether the chooser should be fitted again: the text has grown by half, or it had found nothing."""
         return _length(pairs) > 1.5 * self.fitted_length or self.bars.margin >= 1 or self.bars.attested_only
 
-    def choose(self, passages: Sequence[Passage], earlier: str, policy: Policy) -> list[Proposal]:
-        """Each passage's edits and near misses. `earlier` is the text before the first."""
+    def choose(self, batch: Batch, policy: Policy) -> list[Proposal]:
+        """Each passage's edits and near misses."""
         unused = {name: () for name in ("confidences", "alternatives") if name not in self.inputs}
-        passages = [replace(p, **unused) if p.confidences or p.alternatives else p for p in passages]  # type: ignore[arg-type]
-        passages = [Passage(earlier), *passages]
+        passages = [replace(p, **unused) if p.confidences or p.alternatives else p for p in batch.passages]  # type: ignore[arg-type]
+        passages = [Passage(batch.earlier), *passages]
         words = read_words([passage.text for passage in passages])
         lang = self.knowledge.lang
         if not len(words):
             return [((), ())] * (len(passages) - 1)
-        reading = Reading(self.knowledge, words, passages, np.zeros(len(passages), bool))
+        reading = Reading(self.knowledge, words, passages, np.array([True, *batch.openings]))
         judged = self.chooser.judge(reading, self.bars.gate)
         new = judged.edits.start >= np.searchsorted(words.start, words.passage_starts[1])
         worth = self.bars.worth(judged, policy.min_confidence) * new
@@ -107,7 +107,7 @@ class AutoEngine:
         free = words.start >= words.passage_starts[1]
         free[ranges(judged.edits.start[rows], judged.edits.end[rows]).values] = False
         least = casing.LEAST_CONFIDENCE if policy.min_confidence is None else max(policy.min_confidence, 0.5)
-        _add_recasings(words, self.casing.find(words, free, least), edits)
+        _add_recasings(words, self.casing.find(words, reading.horizon < words.bounds[:-1], free, least), edits)
         if not policy.suggest:
             return [(made, ()) for made in edits[1:]]
         worth = judged.confidence * (judged.confidence >= _NEAR_MISS) * new

@@ -63,9 +63,12 @@ class Casing:
             return lower[0].upper() + lower[1:], support
         return usual, support
 
-    def find(self, words: Words, free: Array, least: float) -> Iterator[Recasing]:
-        """Changes to the words that are `free`, with a confidence of at least `least`."""
-        offers = _Offers(self, words)
+    def find(self, words: Words, continues: Array, free: Array, least: float) -> Iterator[Recasing]:
+        """Changes to the words that are `free`, with a confidence of at least `least`.
+
+        `continues` tells for each sentence whether the one before it belongs to its document.
+        """
+        offers = _Offers(self, words, continues)
         spans = words.hashes, offers.at, offers.at + 1
         seen, taken = (counts[Context.ANY] for counts in read_counts(self.counts, offers.classes, *spans))
         rare_rate = taken / (seen + 2)
@@ -109,9 +112,9 @@ class Casing:
 class _Offers:
     """The positions `at` which a word has an alternative. Equal words in equal places share a `variant`."""
 
-    def __init__(self, casing: Casing, words: Words) -> None:
+    def __init__(self, casing: Casing, words: Words, continues: Array | bool = True) -> None:
         at = np.flatnonzero(words.is_word)
-        variants, variant = np.unique(words.form[at] * 3 + _places(words)[at], return_inverse=True)
+        variants, variant = np.unique(words.form[at] * 3 + _places(words, continues)[at], return_inverse=True)
         indices, places = np.divmod(variants, 3)
         forms = [words.forms[index] for index in indices.tolist()]
         keys = [words.keys[index] for index in words.form_keys[indices].tolist()]
@@ -127,12 +130,12 @@ class _Offers:
         self.classes = combine(shapes, places)[self.variant]
 
 
-def _places(words: Words) -> Array:
+def _places(words: Words, continues: Array | bool = True) -> Array:
     # After an abbreviation's stop, as at a line's start, a sentence may or may not begin.
     places = np.full(len(words), _INSIDE)
     places[1:][words.characters[words.end[:-1]] == ord(".")] = _UNSURE
     last_marks = words.characters[words.end[words.bounds[:-1] - 1]]
-    after_stop = np.isin(last_marks, _STOPS)
+    after_stop = np.isin(last_marks, _STOPS) & continues
     after_stop[:1] = False
     places[words.bounds[:-1] + 1] = np.where(after_stop, _AFTER_STOP, _UNSURE)
     return places

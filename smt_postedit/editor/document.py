@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, filterfalse
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from smt_postedit.editor.policy import Policy
 from smt_postedit.editor.vetoes import Vetoes
@@ -14,9 +14,16 @@ if TYPE_CHECKING:
     from smt_postedit.editor.editor import Editor
 
 CONTEXT_LENGTH = 1500  # characters of earlier text that bear on an edit
+_KEPT_LENGTH = CONTEXT_LENGTH + 200  # so that the first word of the context is whole
 _BATCH_LENGTH = 400_000  # characters that an engine takes at once
 
 Proposal = tuple[Sequence[Edit], Sequence[Edit]]  # a passage's edits, and its near misses
+
+
+class Batch(NamedTuple):
+    passages: Sequence[Passage]
+    openings: Sequence[bool]
+    earlier: str  # the text before the first passage
 
 
 class Document:
@@ -28,12 +35,14 @@ class Document:
         self._vetoes = Vetoes(editor.vetoes)
         self._earlier = ""
 
-    def correct(self, passages: Sequence[Passage]) -> list[Correction]:
-        proposals = self._propose(passages)
+    def correct(self, passages: Sequence[Passage], openings: Sequence[bool] = ()) -> list[Correction]:
+        """`openings` may tell for each passage whether a new document starts with it."""
+        proposals = self._propose(passages, openings or [False] * len(passages))
         if self._terms is None:
             return [self._finish(p.text, *proposal) for p, proposal in zip(passages, proposals, strict=True)]
         corrections = []
-        for passage, (edits, misses), found in zip(passages, proposals, self._terms.find(passages), strict=True):
+        terms = self._terms.find(passages, openings)
+        for passage, (edits, misses), found in zip(passages, proposals, terms, strict=True):
             if found.edits or found.protected:
                 listed = [e for e in found.edits if self._allows(e, passage.text) and self._policy.trusts(e)]
                 taken = sorted([*found.protected, *((edit.start, edit.end) for edit in listed)])
@@ -58,39 +67,36 @@ class Document:
         suggestions = in_order([*doubted, *(edit for edit in misses if self._allows(edit, text))])
         return Correction(apply_edits(text, made), made, tuple(suggestions))
 
-    def _propose(self, passages: Sequence[Passage]) -> Iterable[Proposal]:
+    def _propose(self, passages: Sequence[Passage], openings: Sequence[bool]) -> Iterable[Proposal]:
         if self._engine is None:
             return [((), ())] * len(passages)
-        batches = list(self._batches(passages))
+        batches = list(self._batches(passages, openings))
         if self._threads == 1 or len(batches) < 2:
             return chain.from_iterable(map(self._run, batches))
         with ThreadPoolExecutor(self._threads) as pool:
             return chain.from_iterable(list(pool.map(self._run, batches)))
 
-    def _run(self, batch: tuple[Sequence[Passage], str]) -> Sequence[Proposal]:
+    def _run(self, batch: Batch) -> Sequence[Proposal]:
         assert self._engine is not None
-        passages, earlier = batch
         if self._engine.name == "auto":
-            return self._engine.choose(passages, earlier, self._policy)
-        return [(edits, ()) for edits in self._engine.edits(passages)]
+            return self._engine.choose(batch, self._policy)
+        return [(edits, ()) for edits in self._engine.edits(batch.passages)]
 
-    def _batches(self, passages: Sequence[Passage]) -> Iterator[tuple[Sequence[Passage], str]]:
-        """Runs of passages, each with the text before it."""
+    def _batches(self, passages: Sequence[Passage], openings: Sequence[bool]) -> Iterator[Batch]:
         first = length = 0
         for last, passage in enumerate(passages, 1):
             length += len(passage.text) + 1
             if length >= _BATCH_LENGTH or last == len(passages):
-                batch = passages[first:last]
-                yield batch, self._earlier
-                self._earlier = _tail(self._earlier, batch)
+                yield Batch(passages[first:last], openings[first:last], self._earlier)
+                opened = [index for index in range(first, last) if openings[index]]
+                self._earlier = _tail("" if opened else self._earlier, passages[max([first, *opened]) : last])
                 first, length = last, 0
 
 
 def _tail(earlier: str, passages: Sequence[Passage]) -> str:
-    """The end of the text so far: the context, and enough before it to hold its first word whole."""
     lines, length = [], 0
     for text in chain((passage.text for passage in reversed(passages)), [earlier]):
-        lines.append(text[-2 * CONTEXT_LENGTH :])
-        if (length := length + len(text) + 1) > CONTEXT_LENGTH + 200:
+        lines.append(text[-_KEPT_LENGTH:])
+        if (length := length + len(text) + 1) > _KEPT_LENGTH:
             break
-    return "\n".join(reversed(lines))[-CONTEXT_LENGTH - 200 :]
+    return "\n".join(reversed(lines))[-_KEPT_LENGTH:]

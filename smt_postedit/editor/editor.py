@@ -1,9 +1,8 @@
 """The library's main class."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -101,19 +100,15 @@ class Editor:
 
     def correct(self, text: str, policy: Policy = DEFAULT_POLICY) -> Correction:
         """Correct a text of one or more lines. No edit crosses a line."""
-        parts = _LINE_END.split(text)
-        corrections = self.document(policy).correct([Passage(line) for line in parts[::2]])
-        if len(corrections) == 1:
-            return corrections[0]
-        edits: list[Edit] = []
-        suggestions: list[Edit] = []
-        offset = 0
-        for index, correction in enumerate(corrections):
-            for found, moved in ((correction.edits, edits), (correction.suggestions, suggestions)):
-                moved += (replace(edit, start=edit.start + offset, end=edit.end + offset) for edit in found)
-            offset += sum(map(len, parts[2 * index : 2 * index + 2]))
-            parts[2 * index] = correction.text
-        return Correction("".join(parts), tuple(edits), tuple(suggestions))
+        return self.correct_all([text], policy)[0]
+
+    def correct_all(self, texts: Iterable[str], policy: Policy = DEFAULT_POLICY) -> list[Correction]:
+        """Correct unrelated texts, each as `correct` would, but far faster than one by one."""
+        split = [_LINE_END.split(text) for text in texts]  # lines, with their ends between them
+        passages = [Passage(line) for parts in split for line in parts[::2]]
+        openings = [not index for parts in split for index in range(0, len(parts), 2)]
+        corrections = iter(self.document(policy).correct(passages, openings))
+        return [_joined(parts, corrections) if len(parts) > 1 else next(corrections) for parts in split]
 
     def document(self, policy: Policy = DEFAULT_POLICY, threads: int = 1) -> Document:
         """A corrector for the passages of one document, which remembers a bounded window of earlier text."""
@@ -169,3 +164,15 @@ class Editor:
         changed = copy(self)
         vars(changed).update(changes)
         return changed
+
+
+def _joined(parts: list[str], corrections: Iterator[Correction]) -> Correction:
+    edits: list[Edit] = []
+    suggestions: list[Edit] = []
+    offset = 0
+    for index, correction in zip(range(0, len(parts), 2), corrections, strict=False):
+        for found, moved in ((correction.edits, edits), (correction.suggestions, suggestions)):
+            moved += (edit.moved(offset) for edit in found)
+        offset += sum(map(len, parts[index : index + 2]))
+        parts[index] = correction.text
+    return Correction("".join(parts), tuple(edits), tuple(suggestions))

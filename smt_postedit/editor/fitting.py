@@ -69,6 +69,8 @@ class Fitter:
 
     def fit_chooser(self, samples: Sequence[Sample], progress: Progress) -> tuple[Chooser, list[Judged]]:
         """The chooser, and each sample as judged by forests that never saw it."""
+        if self.base is not None and not samples:
+            return self.base, []
         each, readings = self.pool.map, [sample.reading for sample in samples]
         step = partial(progress, "Fitting the chooser")
         step(0, 4)

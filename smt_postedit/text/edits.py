@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Literal, get_args
 
@@ -34,6 +34,9 @@ class Edit:
     kind: Kind = "word"
     reason: str = ""
     entry_id: str | None = None
+
+    def moved(self, offset: int) -> "Edit":
+        return replace(self, start=self.start + offset, end=self.end + offset)
 
     def overlaps(self, other: "Edit") -> bool:
         """Whether both cannot apply. Two insertions at one place cannot."""

@@ -118,14 +118,15 @@ def risk_of(old: tuple[str, ...], new: tuple[str, ...], lang: str = "en", same_v
 
     `same_value` tells that the sides are known to be forms of one number.
     """
-    if "".join(old) == "".join(new) and "".join(old).isalpha() and not _negations(old + new, lang):
+    if "".join(old) == "".join(new) and "".join(old).isalpha() and not {"no", "not"} & {*old, *new}:
         return None
     if not same_value:
         if _negations(old, lang) != _negations(new, lang) or any(_opposite(a, b) for a in old for b in new):
             return "negation"
         if any(_is_numeric(key, lang) for key in old + new):
             before, after = number_values(old, lang), number_values(new, lang)
-            if before != after and not same_spoken(old, new, lang):
+            in_digits = all(any(map(str.isdigit, "".join(side))) for side in (old, new))  # "1.5" can sound like "15"
+            if before != after and (in_digits or not same_spoken(old, new, lang)):
                 return "value" if before and after else "number"
     return "unit" if _units(old) != _units(new) else None
 
