@@ -21,6 +21,7 @@ WHOLE_DOCUMENT = "document"
 """The format that makes two text files be aligned as wholes, and not joined line by line."""
 
 _PARTNERS_SHOWN = 200
+_SHORT_CUE = 8  # words
 _LONGEST_UTTERANCE = 1500  # characters; past this, text that is joined by id is a recording, and is cut into sentences
 
 
@@ -113,11 +114,19 @@ def _pairs_of(name: str, raw: Speech, corrected: Speech, whole: bool, keep_all: 
 
 
 def _keep_invented_cues(found: Documents, deleted: list[list[Pair]]) -> None:
-    """A cue that editors delete again and again is the recogniser's error after all, so its pairs go back in."""
-    if any(deleted) and (invented := deleted_phrases([*found.pairs, *(pair for pairs in deleted for pair in pairs)])):
-        for document, pairs in zip(found.documents, deleted, strict=True):
-            kept = [pair for pair in pairs if tuple(words(pair.raw)) in invented]
-            document.pairs.extend(replace(pair, id=f"{document.name}{DELETED_CUE}{n}") for n, pair in enumerate(kept))
+    """Record the cues that editors deleted again and again, since the recogniser invented those.
+
+    A short first or last cue, where inventions are commonest, is recorded too: it may recur on another day.
+    """
+    if not any(deleted):
+        return
+    invented = deleted_phrases([*found.pairs, *(pair for pairs in deleted for pair in pairs)])
+    for document, pairs in zip(found.documents, deleted, strict=True):
+        cues = document.raw.cues() if pairs and document.raw.has_cues else []
+        edges = (tuple(words(document.raw.passages[c.passage].text[c.start : c.end])) for c in cues[:1] + cues[-1:])
+        wanted = invented | {phrase for phrase in edges if len(phrase) <= _SHORT_CUE}
+        kept = [pair for pair in pairs if tuple(words(pair.raw)) in wanted]
+        document.pairs.extend(replace(pair, id=f"{document.name}{DELETED_CUE}{n}") for n, pair in enumerate(kept))
 
 
 def _paired_folders(

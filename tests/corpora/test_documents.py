@@ -5,9 +5,12 @@ import docx
 import pytest
 from rapidfuzz.distance import Levenshtein
 
+from smt_postedit import Editor
+from smt_postedit.batch.job import Job
 from smt_postedit.corpora.documents import read_documents
 from smt_postedit.corpora.matching import differences, matching_runs
 from smt_postedit.corpora.pairing import pair_files
+from smt_postedit.corpora.transcript import Layout
 from smt_postedit.text.errors import InputError
 
 RAW = ["Good morning to you all.", "The bill pump failed last night.", "We will mend it before noon.", "Any questions?"]
@@ -94,6 +97,20 @@ def test_a_cue_that_is_deleted_again_and_again_is_learnt(folders):
     raw = {"a.srt": srt([*RAW, "Thanks for watching!"]), "b.srt": srt(["Thanks for watching!", OTHER])}
     found = folders(raw, {"a.srt": srt(FIXED), "b.srt": srt([OTHER])})
     assert [pair.document for pair in found.pairs if not pair.corrected] == ["a", "b"]
+
+
+def test_a_cue_deleted_on_two_days_goes_only_on_request(write):
+    def day(name):
+        return read_documents(
+            write(f"{name}.srt", srt([*RAW, "Thanks for watching!"])), write("c.srt", srt(FIXED))
+        ).pairs
+
+    editor = Editor.train(day("monday"), engine="smt").learn(day("tuesday"))
+    data = srt([OTHER, "Thanks for watching!"]).encode()
+    left = Job(editor).correct_bytes(data, "a.srt")
+    assert left.data == data
+    assert "editors keep deleting" in left.notes[0]
+    assert Job(editor, layout=Layout(drop_cues=True)).correct_bytes(data, "a.srt").data.decode() == srt([OTHER])
 
 
 def test_files_without_a_partner_are_named(folders):
