@@ -82,7 +82,9 @@ def compare(
     lang = lang or (editors[0].lang if editors else "en")
 
     documents = _documents(tables, raw, corrected, nbest, editors, format, encoding)
-    test = with_documents([pair for document in documents for pair in document.pairs]) if documents else load(tables)
+    test = whole = (
+        with_documents([pair for document in documents for pair in document.pairs]) if documents else load(tables)
+    )
     training = load(train)
     if not training and (engines or not (editors or files)) and not (editors and editors[0].pairs):
         training, test = experiments.hold_out(test, share)
@@ -93,24 +95,25 @@ def compare(
         raise InputError("The test set is empty. Give some pairs.")
     engines = list(dict.fromkeys(engines or (["auto"] if training else [])))
     training = training or (list(editors[0].pairs) if editors else [])
-    experiment = experiments.Experiment(training, test, load(dev), listed, lang, normalise)
+    own_terms = editors[0].terms.term_list if editors and editors[0].terms else ()
+    experiment = experiments.Experiment(training, test, load(dev), own_terms, lang, normalise)
+    varied = engines or [editor.engine.name for editor in editors[:1] if editor.engine]
+    if (sizes or seeds > 1) and not (training and varied):
+        raise InputError("--sizes and --seeds train models. Give --train PAIRS, or a model that holds pairs.")
+    amounts = _sizes(sizes or "all", len(training)) if sizes or seeds > 1 else []
 
     names = iter(_distinct([*(name for name, _ in files), *(path.resolve().name for path in models), *engines]))
     systems = [
-        System.of_outputs(next(names), _outputs(p, test, documents, format, encoding), test, lang) for _, p in files
+        System.of_outputs(next(names), _outputs(p, test, whole, documents, format, encoding), test, lang)
+        for _, p in files
     ]
     systems += [System.of_editor(next(names), editor, test, path) for editor, path in zip(editors, models, strict=True)]
-    trials = []
     with progress_bars() as progress, tempfile.TemporaryDirectory() as scratch:
         for done, engine in enumerate(engines):
             progress("Training", done, len(engines))
             (editor := experiment.train(engine)).save(Path(scratch, engine))
             systems.append(System.of_editor(next(names), editor, test, Path(scratch, engine)))
-        if sizes or seeds > 1:
-            varied = engines or [editor.engine.name.partition("-")[0] for editor in editors[:1] if editor.engine]
-            if not (training and varied):
-                raise InputError("--sizes and --seeds train models. Give --train PAIRS, or a model that holds pairs.")
-            trials = experiment.trials(varied, _sizes(sizes or "all", len(training)), seeds, progress)
+        trials = experiment.trials(varied, amounts, seeds, progress)
 
     recordings = recordings_of(documents) if documents else None
     comparison = Comparison(test, systems, normalise, term_names(listed), metrics, recordings, trials)
@@ -144,6 +147,8 @@ def _sizes(text: str, available: int) -> list[int]:
     items = text.replace(",", " ").replace("all", str(available)).split()
     if not items or not all(item.isdecimal() and len(item) < 10 and int(item) > 0 for item in items):
         raise InputError(f"--sizes is {text!r}. Give numbers of pairs without thousands marks, such as 500,2000,all.")
+    if max(map(int, items)) > available:
+        raise InputError(f"There are only {available:,} training pairs. Give sizes up to that, or 'all'.")
     return list(map(int, items))
 
 
@@ -182,14 +187,21 @@ def _documents(
 
 
 def _outputs(
-    path: Path, test: list[Pair], documents: "list[Document]", format: str | None, encoding: str | None
+    path: Path,
+    test: list[Pair],
+    whole: list[Pair],
+    documents: "list[Document]",
+    format: str | None,
+    encoding: str | None,
 ) -> list[str]:
     from smt_postedit.report.effort import outputs_by_document
     from smt_postedit.scoring.sides import Side, read_side
 
     if documents and (path.is_dir() or all(pair.document == documents[0].name for pair in test)):
         return outputs_by_document(path, documents, encoding, format)
-    return read_side(path, "output", encoding, format).arranged_like(Side.of_references("the test set", test))
+    lines = read_side(path, "output", encoding, format).arranged_like(Side.of_references("the test set", whole))
+    tested = set(map(id, test))
+    return [line for line, pair in zip(lines, whole, strict=True) if id(pair) in tested]
 
 
 def _write(tables: "list[Table]", csv: Path | None, latex: Path | None) -> None:

@@ -31,7 +31,6 @@ from smt_postedit.report.rules import (
     EXAMPLES,
     Rule,
     Sides,
-    Status,
     classify,
     corpus_rules,
     table_rules,
@@ -65,7 +64,7 @@ class Analysis:
     rules: list[Rule]
     corrections: list[Rule]
     lang: str
-    entries: dict[Sides, Status]  # of the phrase table, in which an insertion or a deletion has words around it
+    entries: dict[Sides, Rule]  # of the phrase table, in which an insertion or a deletion has words around it
     corpus: Corpus | None = None
     listed: set[str] = field(default_factory=set)
     tested: Tested | None = None
@@ -92,7 +91,7 @@ class Analysis:
         missed: dict[str, Counter[str]] = {}
         for rule in self.corrections:
             old, new = rule.sides
-            if len(new) == 1 and old and not (rule.form_only or rule.is_run) and new[0] not in self.listed | FILLERS:
+            if len(new) == 1 and old and not rule.is_run and new[0] not in self.listed | FILLERS:
                 missed.setdefault(new[0], Counter())[" ".join(old)] += rule.count
         forms, said = {}, {}
         if self.corpus:
@@ -122,7 +121,7 @@ def analyse_table(table: PhraseTable, distances: Array, lang: str, threshold: fl
         if core not in corrections or (rule.status == "kept" and corrections[core].status != "kept"):
             count = corrections[core].count if core in corrections else rule.count
             corrections[core] = Rule(core, count, None, rule.status, rule.distance, rule.form_only, rule.restores)
-    return Analysis(rules, list(corrections.values()), lang, _statuses(rules))
+    return Analysis(rules, list(corrections.values()), lang, _by_sides(rules))
 
 
 def analyse(editor: Editor, test: Sequence[Pair] = (), phrases: bool = False) -> Analysis:
@@ -162,11 +161,11 @@ def _analyse_pairs(corpus: Corpus, engine: SmtEngine | None, phrases: bool) -> A
         for rule in entries:
             rule.examples = examples.get(rule.sides.core, []).copy()
     rules = sorted(entries, key=lambda rule: -rule.count) if phrases else corrections
-    return Analysis(rules, corrections, corpus.lang, _statuses(entries), corpus)
+    return Analysis(rules, corrections, corpus.lang, _by_sides(entries), corpus)
 
 
-def _statuses(rules: Sequence[Rule]) -> dict[Sides, Status]:
-    return {rule.sides: rule.status for rule in rules}
+def _by_sides(rules: Sequence[Rule]) -> dict[Sides, Rule]:
+    return {rule.sides: rule for rule in reversed(rules)}
 
 
 def _parts(sides: Sides) -> set[Sides]:
@@ -195,20 +194,26 @@ def _entries_used(engine: SmtEngine, pairs: Sequence[Pair], done: Sequence[Corre
     return used
 
 
+def _unlisted(analysis: Analysis, sides: Sides, written: str) -> Rule:
+    """For an edit that only recases, that training made only within a longer run, or that it never made."""
+    if sides.shape == "case":
+        return Rule(sides, recased=written)
+    entry = analysis.entries.get(sides)
+    return Rule(sides, entry.count, entry.seen, is_run=True) if entry else Rule(sides, status="unseen")
+
+
 def _test(analysis: Analysis, editor: Editor, pairs: Sequence[Pair], entries_of: SmtEngine | None) -> None:
     done = correct_pairs(editor, pairs, Policy(suggest=True))
     gains = edit_gains(pairs, [correction.edits for correction in done])
     entries: list[list[Sides | None]] = [[None] * len(line) for line in gains]
     if entries_of:
         entries = _entries_used(entries_of, pairs, done)
-    known, unseen = {rule.sides: rule for rule in reversed(analysis.rules)}, []
+    known, unseen = _by_sides(analysis.rules), []
     for pair, correction, line_gains, line_entries in zip(pairs, done, gains, entries, strict=True):
         for edit, gain, entry in zip(correction.edits, line_gains, line_entries, strict=True):
             sides = entry or _edit_sides(pair.raw, edit)
             if sides not in known:
-                unseen.append(known.setdefault(sides, Rule(sides, status="unseen")))
-                if sides.shape == "case":
-                    known[sides].recased, known[sides].status = whole_words(pair.raw, edit)[2], "kept"
+                unseen.append(known.setdefault(sides, _unlisted(analysis, sides, whole_words(pair.raw, edit)[2])))
             rule = known[sides]
             rule.fired += 1
             rule.helped, rule.hurt = rule.helped + max(gain, 0), rule.hurt + max(-gain, 0)
@@ -246,7 +251,10 @@ def _remaining(analysis: Analysis, pairs: Sequence[Pair], done: Sequence[Correct
         suggested = {_edit_sides(pair.raw, edit) for edit in correction.suggestions}
         old = {contexts[0] for contexts in earlier}
         for contexts in left:
-            sides, statuses = contexts[0], set(map(analysis.entries.get, contexts))
+            sides, statuses = (
+                contexts[0],
+                {analysis.entries[wider].status for wider in contexts if wider in analysis.entries},
+            )
             cause = (
                 NOT_CHOSEN
                 if "kept" in statuses or sides in suggested

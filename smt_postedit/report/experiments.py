@@ -60,8 +60,6 @@ class Experiment:
         self, engines: Sequence[str], sizes: Sequence[int], seeds: int, progress: Progress = no_progress
     ) -> list[Trial]:
         """Train and test each engine at each size, with each seed."""
-        if max(sizes) > len(self.training):
-            raise InputError(f"There are only {len(self.training):,} training pairs. Give sizes up to that, or 'all'.")
         settings, trials = list(product(engines, sorted(set(sizes)), range(seeds))), []
         for done, setting in enumerate(settings):
             progress("Training", done, len(settings))

@@ -153,4 +153,4 @@ def classify(rules: Sequence[Rule], heard: set[str], lang: str) -> None:
             old, new = ("".join(side).replace(".", "") for side in core)
             forms[core] = (old == new and old.isalpha()) or core.old == core.new or same_spoken(*core, lang)
         rule.form_only = forms[core]
-        rule.restores = not rule.form_only and not heard.issuperset(core.new)
+        rule.restores = not heard.issuperset(core.new)

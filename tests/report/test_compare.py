@@ -109,6 +109,13 @@ def test_a_model_is_not_tested_on_its_own_files(postedit, folders, tmp_path):
     assert status == 2 and "in a model's training" in message
 
 
+def test_outputs_are_held_out_with_their_pairs(postedit, files, training, tmp_path):
+    (tmp_path / "truth.txt").write_text("".join(pair.corrected + "\n" for pair in training))
+    report = postedit("compare", files / "train.tsv", "--engine", "smt", "-s", tmp_path / "truth.txt", "--json")
+    assert rows(report, "accuracy")["truth"]["wer"] == 0 < rows(report, "accuracy")["raw"]["wer"]
+    assert sum(row["lines"] for row in report["seen"] if row["system"] == "smt") == 11
+
+
 def test_hold_out():
     training, test = hold_out([Pair("a", "b", document=f"d{number // 3}") for number in range(30)])
     assert {pair.document for pair in test} == {"d4", "d9"} and len(training) == 24

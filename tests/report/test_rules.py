@@ -19,9 +19,9 @@ def test_rules_are_classed(postedit, files):
     assert classes == {
         ("bill", "bilge"): ("one-to-one", "alike", "yes", "kept"),
         ("main sale", "mainsail"): ("merge", "alike", "yes", "kept"),
-        ("brindle wick", "brindlewick"): ("merge", "written form", "", "kept"),
-        ("starboardside", "starboard side"): ("split", "written form", "", "kept"),
-        ("twenty five", "25"): ("merge", "written form", "", "kept"),
+        ("brindle wick", "brindlewick"): ("merge", "written form", "yes", "kept"),
+        ("starboardside", "starboard side"): ("split", "written form", "yes", "kept"),
+        ("twenty five", "25"): ("merge", "written form", "yes", "kept"),
         ("um", ""): ("deletion", "", "", "kept"),
         ("crew", "harbourmaster"): ("one-to-one", "unlike", "yes", "filtered"),
     }
