@@ -16,15 +16,15 @@ from smt_postedit.retrieval.lexicon import lexicon
 from smt_postedit.retrieval.rerank import LOG_STEP
 
 Example = tuple[bytes, bytes]  # the forms of what was heard and what was meant
-RATE, DAMPING = 0.2, 5.0  # Adagrad's
-QUICK_CONTEXTS = (0, 7)  # their few rows start afresh on each kind of data, and learn faster
+RATE = 0.2  # Adagrad's
+QUICK_CONTEXTS = (0, 7)  # their few rows learn faster
 
 
 @dataclass(frozen=True)
 class Channel:
     side: int
     weights: Array
-    squares: Array  # Adagrad's sums of squared gradients
+    damping: float
 
     @classmethod
     def untrained(cls, side: int) -> "Channel":
@@ -41,16 +41,16 @@ class Channel:
                 )
             else:
                 first[list(letter_ids(name.lower())), ALPHABETS[SOUNDS, sound]] = 8
-        return cls(side, weights, np.full_like(weights, DAMPING))
+        return cls(side, weights, 5.0)
 
     def trained(self, examples: Sequence[Example], epochs: int) -> "Channel":
-        weights, squares = self.weights.copy(), self.squares.copy()
-        squares[:SYMBOLS] = squares[-SYMBOLS:] = DAMPING
+        """Adagrad starts again, gently if the channel has been trained before, since the data is of a new kind."""
+        weights, squares = self.weights.copy(), np.full_like(self.weights, self.damping)
         heard, meant = map(ragged_bytes, zip(*examples, strict=True))
         random = np.random.default_rng(0)
         for _ in range(epochs):
             _descend(*heard, *meant, random.permutation(len(examples)), self.side, weights, squares)
-        return Channel(self.side, weights, squares)
+        return Channel(self.side, weights, 50.0)
 
     def steps(self) -> Array:
         return np.rint(np.log(self.weights) / LOG_STEP + 128).clip(0, 255).astype(np.uint8)

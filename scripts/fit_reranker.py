@@ -35,9 +35,13 @@ from smt_postedit.text.tokens import words
 FOLDS = 5
 UNITS = 6
 DECAY = 5e-4
-CATALOG_SIZES = {100_000: 1.0, 3_000: 0.15, 50: 0.15}  # with the weight of each
+CATALOG_SIZES = {100_000: 1.0, 3_000: 0.15, 200: 0.15}  # with the weight of each
 ABSENT_WEIGHT = 0.3  # of a mention whose entry is taken out, against 1 with it in
 CLEAN_WEIGHT = 0.3  # of a name heard exactly, on top of those that the recognisers got right
+SENTENCES = 300  # of ordinary speech, which names nothing
+# Bounds on the features that grow without limit, so that a long mention that fits badly can never score well.
+SIGNS = dict.fromkeys((5, 6, 10, 11, 12, 13, 14), (None, 0))
+SIGNS |= {0: (1.5, None), 1: (2, None), 2: (0, 0), 3: (0, 0), 4: (None, -0.5)}
 
 
 def misheard_phrases(pairs: Sequence[Pair]) -> Iterator[tuple[str, str]]:
@@ -114,7 +118,9 @@ class Trials:
             ]
             return decay @ parameters**2 / 2 - weights @ np.log(likelihoods), gradient + decay * parameters
 
-        return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": steps, "maxcor": 40}).x
+        free = (None, None)
+        bounds = [free] * (FEATURES + 2) * UNITS + [SIGNS.get(feature, free) for feature in range(FEATURES)] + [free]
+        return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": steps}).x
 
 
 def split(parameters: Array) -> tuple[Array, Array]:
@@ -122,23 +128,20 @@ def split(parameters: Array) -> tuple[Array, Array]:
 
 
 def gather(catalog: Segment, sets: dict[str, list[Pair]], folds: dict[str, int], rerankers: list[Reranker]) -> Trials:
-    """Each mention against catalogs of several sizes, with its entry and without."""
+    """Each mention against catalogs of several sizes, with its entry and without. A sentence has no entry."""
     trials, random = Trials(), np.random.default_rng(0)
     row_of = {entry.name: row for row, entry in enumerate(catalog.entries())}
-    clean = {"clean": [Pair(name, name) for name in folds]}
     for size, weight in CATALOG_SIZES.items():
         others = (random.random(len(catalog)) < size / len(catalog))[catalog.owners]
-        for label, pairs in (sets | clean).items():
+        for label, pairs in sets.items():
             for pair, form in zip(pairs, form_maker("en").of_mentions([pair.raw for pair in pairs]), strict=True):
-                mention, truth, fold = (
-                    np.frombuffer(bytearray(form), np.uint8),
-                    row_of[pair.corrected],
-                    folds[pair.corrected],
-                )
+                mention, truth = np.frombuffer(bytearray(form), np.uint8), row_of.get(pair.corrected, -1)
+                fold = folds.get(pair.corrected, len(form) % FOLDS)
                 rows = catalog.scanner.search(mention, others | (catalog.owners == truth), 30, CANDIDATES)
-                for case, kept, share in ("in", rows, 1), ("out", rows[catalog.owners[rows] != truth], ABSENT_WEIGHT):
+                cases = ("out", rows[catalog.owners[rows] != truth], ABSENT_WEIGHT), ("in", rows, 1)
+                for case, kept, share in cases[: 1 + (truth >= 0)]:
                     arrays = catalog.forms, catalog.owners, catalog.priors
-                    entries, features = rerankers[fold].describe(mention, *arrays, kept, 10, RERANKED, size)
+                    entries, features = rerankers[fold].describe(mention, *arrays, kept, 4, RERANKED, size)
                     share *= weight * (CLEAN_WEIGHT if label == "clean" else 1)
                     trials.add(features, entries == truth, share, fold, f"{label} {size} {case}")
     trials.close()
@@ -151,7 +154,7 @@ def fit_network(trials: Trials) -> Array:
     chances = np.zeros(trials.right.shape)
     for fold in range(FOLDS):
         held = trials.folds == fold
-        chances[held] = trials.chances(trials.fit(~held, start, 120), held)[0]
+        chances[held] = trials.chances(trials.fit(~held, start, 200), held)[0]
     best, correct = chances.max(axis=1), trials.right[np.arange(len(chances)), chances.argmax(axis=1)]
     for label in sorted({label.removesuffix(" in") for label in trials.labels if label.endswith(" in")}):
         present, absent = trials.labels == f"{label} in", trials.labels == f"{label} out"
@@ -161,7 +164,7 @@ def fit_network(trials: Trials) -> Array:
             for least in (0.75, 0.8, 0.85)
         ]
         print(f"{label:<24} P@1 {correct[present].mean():.1%}", *cells, sep=" | ")
-    return trials.fit(trials.folds >= 0, start, 120)
+    return trials.fit(trials.folds >= 0, start, 200)
 
 
 def main() -> None:
@@ -169,8 +172,8 @@ def main() -> None:
     parser.add_argument("names", type=Path)
     parser.add_argument("sets", type=Path, nargs="+")
     options = parser.parse_args()
-    phrases = {phrase for folder in options.sets for phrase in misheard_phrases(read_pairs(folder / "train.tsv"))}
-    misheard = examples_of(sorted(phrases))
+    speech = [pair for folder in options.sets for pair in read_pairs(folder / "train.tsv")]
+    misheard = examples_of(sorted(set(misheard_phrases(speech))))
     channels = [
         Channel.untrained(SOUNDS).trained(misheard, epochs=2),
         Channel.untrained(LETTERS).trained(misheard + corrupted_dictionary(misheard), epochs=2),
@@ -178,6 +181,9 @@ def main() -> None:
     sets = {path.stem: read_pairs(path) for path in sorted(options.names.glob("*-dev.tsv"))}
     pairs = [pair for listed in sets.values() for pair in listed]
     folds = {name: n % FOLDS for n, name in enumerate(dict.fromkeys(pair.corrected for pair in pairs))}
+    sentences = [pair.raw for pair in speech if 4 <= len(pair.raw.split()) <= 20]
+    sets["sentences"] = [Pair(text, "") for text in sentences[:: len(sentences) // SENTENCES]]
+    sets["clean"] = [Pair(name, name) for name in folds]
     catalog = Segment.of(read_catalog(options.names / "catalog.txt"), "en").scannable("en")
     plain = Reranker(feature_costs(), np.zeros((0, 0, 0), np.float32), np.zeros(0), np.zeros(0))
     held_out = [adapted(channels, [pair for pair in pairs if folds[pair.corrected] != fold]) for fold in range(FOLDS)]

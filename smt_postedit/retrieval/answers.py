@@ -13,10 +13,10 @@ Candidate = tuple[int, int]
 Odds = dict[Candidate, float]
 """Natural log-odds against no entry having been meant."""
 
-MIN_SCORE = 0.8
+MIN_SCORE = 0.85  # the least at which 96% of matches were right for each recogniser of the dev mentions
 _SOME_ENTRY = 0.5  # the least chance that one of the candidates is right, for "ambiguous"
 _PRIOR_REACH = 4.0  # nats; popularity settles close calls, and never outweighs a clear one
-_HOPELESS_SHARE = 0.1  # how much a hypothesis counts when it fits no entry
+_HOPELESS_SHARE = 0.02  # how much a hypothesis counts when it fits no entry
 
 
 class Match(NamedTuple):

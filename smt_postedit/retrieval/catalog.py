@@ -1,6 +1,6 @@
 """`Catalog`: the right entry for a misheard name."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,8 +12,9 @@ from smt_postedit.retrieval import answers
 from smt_postedit.retrieval.answers import MIN_SCORE, Resolution, SecondOpinion
 from smt_postedit.retrieval.candidates import Candidates
 from smt_postedit.retrieval.embedded import EmbeddedIndex
-from smt_postedit.retrieval.entries import LONGEST_NAME, Entry, Filter, Where, as_filter, checked
+from smt_postedit.retrieval.entries import Entry, Filter, Where, as_filter, checked
 from smt_postedit.retrieval.forms import form_maker
+from smt_postedit.retrieval.mentions import Mention, hypotheses_of
 from smt_postedit.storage.folders import open_folder, replace_folder
 from smt_postedit.text.errors import InputError
 
@@ -21,10 +22,7 @@ if TYPE_CHECKING:
     from smt_postedit.retrieval.server import ServerIndex
 
 KIND, VERSION = "index", 1
-MOST_MATCHES, MOST_HYPOTHESES = 1000, 20
-Mention = str | Sequence[str]
-"""What was heard, or the recogniser's n-best list for it, best first."""
-
+MOST_MATCHES = 1000
 _BATCH = 64  # mentions
 
 
@@ -169,14 +167,6 @@ class Catalog:
             logits = second_opinion.rescore(firsts, names_of, [np.array(list(known.values())) for known in odds])
             odds = [dict(zip(known, new.tolist(), strict=True)) for known, new in zip(odds, logits, strict=True)]
         return [search.answer(first, known, top, min_score) for first, known in zip(firsts, odds, strict=True)]
-
-
-def hypotheses_of(mention: Mention) -> list[str]:
-    """A mention's distinct hypotheses. Those past the first `MOST_HYPOTHESES` are too unlikely to count."""
-    hypotheses = [mention] if isinstance(mention, str) else list(dict.fromkeys(mention))[:MOST_HYPOTHESES] or [""]
-    if max(map(len, hypotheses)) > LONGEST_NAME:
-        raise InputError(f"A mention is over the limit of {LONGEST_NAME:,} characters. Give the name alone.")
-    return hypotheses
 
 
 def _checked_options(sources: list[Catalog], top: int, where: Where | None) -> Filter:

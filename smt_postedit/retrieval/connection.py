@@ -8,12 +8,12 @@ import os
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cached_property
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from smt_postedit.text.errors import DependencyError, InputError
+from smt_postedit.text.hosts import is_loopback
 
 try:
     import opensearchpy
@@ -35,13 +35,6 @@ class Refusal(DependencyError):
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def reason_of(error: Any) -> str:

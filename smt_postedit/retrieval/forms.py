@@ -28,7 +28,7 @@ RARE_ZIPF, COMMON_ZIPF = 25, 40
 INSIDE, RARE_WORD, MIDDLING_WORD, COMMON_WORD, END = range(5)
 PLACES = 5
 
-_MOST_WAYS = 3  # of reading one name's numbers and capitals
+_MOST_WAYS = 3  # of reading one name's capitals and abbreviations; twice as many if it has a number
 _DISPUTE = 3  # edits; two pronunciations of a word that differ by more are both kept
 _MEMO_SIZE = 100_000
 _ASCII_IDS = {character: number for number, character in enumerate("abcdefghijklmnopqrstuvwxyz0123456789", 1)}
@@ -38,6 +38,7 @@ _UNUSUAL = re.compile(r"[\d&+%$]|\b[A-Z]{2,5}\b|\b(?:St|Dr|Mt|Ft|Ste)\b")
 _ROMAN = dict(
     zip(["ii", "iii", "iv", "vi", "vii", "viii", "ix", "xi", "xii"], (2, 3, 4, 6, 7, 8, 9, 11, 12), strict=True)
 )
+_NEAR_THE_FIRST = ("a", "hundred", "thousand")  # a reading that starts so hardly differs from "one hundred ..."
 _ABBREVIATIONS = {"st": "saint", "ste": "saint", "dr": "doctor", "mt": "mount", "ft": "fort"}
 
 Keys = tuple[str, ...]
@@ -123,7 +124,8 @@ class FormMaker:
             return [(key,)]
         if self.lang == "en" and key == "&":
             return [("and",)]
-        return [reading.words for reading in readings(key, self.lang)] or [(key,)]
+        first, *others = [reading.words for reading in readings(key, self.lang)] or [(key,)]
+        return [first, *(way for way in others if "and" not in way and way[0] not in _NEAR_THE_FIRST)]
 
     def _likeliest(self, text: str) -> Keys:
         keys = self._keys(text)
@@ -136,7 +138,7 @@ class FormMaker:
             return
         keys = self._keys(name)
         choices = [self._readings(key) + self._other_readings(key, name, len(keys)) for key in keys]
-        for way in islice(product(*choices), _MOST_WAYS):
+        for way in islice(product(*choices), _MOST_WAYS * (1 + any(map(str.isdigit, name)))):
             yield tuple(chain.from_iterable(way))
 
     def _other_readings(self, key: str, name: str, length: int) -> list[Keys]:

@@ -1,8 +1,8 @@
-"""Reading mentions: lines of text, JSON lines of n-best lists, or a table."""
+"""Mentions, and reading them from lines of text, JSON lines of n-best lists, or a table."""
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,8 +10,12 @@ from typing import Any, NamedTuple
 from smt_postedit.corpora import decoding
 from smt_postedit.corpora.json_values import json_records
 from smt_postedit.corpora.tables import TABLE_SUFFIXES, read_table
-from smt_postedit.retrieval.catalog import hypotheses_of
+from smt_postedit.retrieval.entries import LONGEST_NAME
 from smt_postedit.text.errors import InputError
+
+MOST_HYPOTHESES = 20
+Mention = str | Sequence[str]
+"""What was heard, or the recogniser's n-best list for it, best first."""
 
 _TEXT_COLUMNS = ("mention", "raw", "hyp", "hypothesis", "pred_text", "text", "query")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
@@ -21,6 +25,14 @@ _BATCH = 2000
 class Heard(NamedTuple):
     id: str
     hypotheses: list[str]
+
+
+def hypotheses_of(mention: Mention) -> list[str]:
+    """A mention's distinct hypotheses. Those past the first `MOST_HYPOTHESES` are too unlikely to count."""
+    hypotheses = [mention] if isinstance(mention, str) else list(dict.fromkeys(mention))[:MOST_HYPOTHESES] or [""]
+    if max(map(len, hypotheses)) > LONGEST_NAME:
+        raise InputError(f"A mention is over the limit of {LONGEST_NAME:,} characters. Give the name alone.")
+    return hypotheses
 
 
 def read_mentions(path: Path, encoding: str | None = None) -> Iterator[list[Heard]]:

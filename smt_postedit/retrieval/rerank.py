@@ -18,6 +18,7 @@ FEATURES = 16
 
 _SAME_LETTERS = 7  # the feature
 _LITERAL_LEAD = 0.7  # nats; a name spelt as it was heard is at least twice as likely as any other
+_SMALLEST, _LARGEST = 200, 300_000  # entries; a smaller catalog gets no more benefit of the doubt
 _LETTER_COSTS = 1 - np.eye(256, dtype=np.float32)
 _LETTER_SHARE = 0.35  # of the first, cheap cost
 _LENGTH_CREDIT = 0.1  # for each sound of a name, in that cost
@@ -162,6 +163,10 @@ def _describe(
         missing, missing_sounds, missing_common = _unshared_words(form, mention)
         _, extra_sounds, extra_common = _unshared_words(mention, form)
         row[10], row[11], row[12] = missing / 2, missing_sounds / 10, missing_common / 10
-        row[13], row[14], row[15] = extra_sounds / 10, extra_common / 10, np.log(min(max(size, 20), 300_000) / 1e5) / 4
+        row[13], row[14], row[15] = (
+            extra_sounds / 10,
+            extra_common / 10,
+            np.log(min(max(size, _SMALLEST), _LARGEST) / 1e5) / 4,
+        )
         count += 1
     return entries[:count], features[:count]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from smt_postedit.retrieval.answers import Resolution, SecondOpinion
-from smt_postedit.retrieval.catalog import Catalog, Mention, hypotheses_of
+from smt_postedit.retrieval.catalog import Catalog
+from smt_postedit.retrieval.mentions import Mention, hypotheses_of
 
 if TYPE_CHECKING:
     from smt_postedit.editor.editor import Editor
@@ -22,6 +23,7 @@ def resolve_with(
     if editor.engine and editor.engine.name == "neural":
         return catalog.resolve_all(mentions, second_opinion=cast(SecondOpinion, editor.engine), **options)
     lists = list(map(hypotheses_of, mentions))
-    rewritten = [[editor.correct(heard[0]).text or heard[0], *heard] for heard in lists]
+    rewrites = editor.correct_all(heard[0] for heard in lists)
+    rewritten = [[rewrite.text, *heard] for rewrite, heard in zip(rewrites, lists, strict=True)]
     resolutions = catalog.resolve_all(rewritten, **options)
     return [resolution._replace(mention=heard[0]) for resolution, heard in zip(resolutions, lists, strict=True)]
