@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from smt_postedit import Editor
+from smt_postedit import Editor, Pair
 from smt_postedit.corpora.pairs import read_pairs
 from smt_postedit.phrase.engine import SmtEngine
 from smt_postedit.phrase.fast_align import fast_align
 from smt_postedit.phrase.filter import DEFAULT_THRESHOLD, NO_FILTER
 from smt_postedit.phrase.moses_export import export_moses
-from smt_postedit.phrase.moses_import import import_moses
+from smt_postedit.phrase.moses_import import filter_by_sound, import_moses
 from smt_postedit.phrase.moses_table import escape, unescape
 from smt_postedit.phrase.programs import find_program, run_program
 from smt_postedit.scoring.error_rates import wer
@@ -49,10 +49,11 @@ def check(folder: Path, configuration: Path) -> tuple[list[object], list[object]
     rates = [wer(ours(e, raw), references) for e in (engine, SmtEngine.train(training, dev, aligner=fast_align))]
     agreements = exported, agreement(moses(configuration, raw), ours(imported, raw))
     filtering: list[object] = [folder.name, f"{wer(raw, references):.2f}"]
-    for threshold in (NO_FILTER, 0.6, DEFAULT_THRESHOLD):
-        kept = imported if threshold == NO_FILTER else import_moses(configuration, threshold=threshold).engine
+    tuned = filter_by_sound(imported, dev=[Pair(plain(pair.raw), plain(pair.corrected)) for pair in dev])
+    for kept in (imported, tuned, filter_by_sound(imported, DEFAULT_THRESHOLD)):
         rate, harm = (wer(ours(kept, side), references) for side in (raw, references))
         filtering.append(f"{rate:.2f} / {harm:.2f} / {len(kept.table) - kept.table.copies().sum():,}")
+    filtering.insert(3, "none" if tuned.threshold == NO_FILTER else tuned.threshold)
     return [folder.name, f"{len(test):,}", *agreements, *(f"{rate:.2f}" for rate in rates)], filtering
 
 
@@ -62,7 +63,14 @@ def main() -> None:
     results = [check(*map(Path, run.split("=", 1))) for run in parser.parse_args().runs]
     headers = (
         ["Set", "Lines", "Same output, our model", "Same output, Moses's model", "WER, our aligner", "WER, fast_align"],
-        ["Set", "Raw WER", "Moses's table: WER / harm / rules", "Filtered at 0.6", f"Filtered at {DEFAULT_THRESHOLD}"],
+        [
+            "Set",
+            "Raw WER",
+            "Moses's table: WER / harm / rules",
+            "Threshold from dev",
+            "Filtered there",
+            f"Filtered at {DEFAULT_THRESHOLD}",
+        ],
     )
     for header, rows in zip(headers, zip(*results, strict=True), strict=True):
         for row in (header, ["---"] * len(header), *rows):

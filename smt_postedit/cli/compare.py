@@ -77,7 +77,7 @@ def compare(
     refuse_overwriting(
         [html, csv, latex], [*tables, *(train or ()), *(dev or ()), *(p for _, p in files), raw, corrected]
     )
-    metrics, listed = metric_names(metrics or ()), inputs.load_terms(terms, encoding)
+    metrics, listed = metric_names(metrics or ["bleu"]), inputs.load_terms(terms, encoding)
     editors = [Editor.load(path) for path in models]
     lang = lang or (editors[0].lang if editors else "en")
 
@@ -116,7 +116,7 @@ def compare(
         trials = experiment.trials(varied, amounts, seeds, progress)
 
     recordings = recordings_of(documents) if documents else None
-    comparison = Comparison(test, systems, normalise, term_names(listed), metrics, recordings, trials)
+    comparison = Comparison(test, systems, normalise, term_names(listed or own_terms), metrics, recordings, trials)
     if html:
         comparison.page(f"Systems compared: {raw or tables[0]}").write(html)
     _write(comparison.tables, csv, latex)

@@ -6,6 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from smt_postedit.cli.console import new_app, tell
+from smt_postedit.cli.inputs import load_pairs
+from smt_postedit.text.errors import InputError
+from smt_postedit.text.tokens import words
 
 app = new_app()
 
@@ -18,6 +21,9 @@ def import_model(
     threshold: Annotated[
         float | None, typer.Option(min=0, help="Leave out rules whose sides sound further apart, from 0 to about 1.")
     ] = None,
+    dev: Annotated[
+        Path | None, typer.Option(metavar="PAIRS", help="Use the strictest threshold that costs no WER on these.")
+    ] = None,
     table: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The phrase table, in place of moses.ini's.")
     ] = None,
@@ -27,13 +33,18 @@ def import_model(
     """Read a phrase-based Moses model, to correct with it or to analyse it."""
     from smt_postedit.editor.editor import Editor
     from smt_postedit.editor.models import KIND
-    from smt_postedit.phrase.filter import NO_FILTER
-    from smt_postedit.phrase.moses_import import import_moses
+    from smt_postedit.phrase.moses_import import filter_by_sound, import_moses
     from smt_postedit.storage.folders import check_target
 
+    pairs = load_pairs([dev]) if dev else []
+    if dev and (threshold is not None or not any(words(pair.raw) for pair in pairs)):
+        raise InputError("--dev chooses the threshold. Give it pairs with words, and leave out --threshold.")
     check_target(output, KIND)
     editor = Editor(lang=lang)
-    engine, notes = import_moses(source, editor.lang, NO_FILTER if threshold is None else threshold, table, lm)
+    engine, notes = import_moses(source, editor.lang, table, lm)
+    if dev or threshold is not None:
+        entries, engine = len(engine.table), filter_by_sound(engine, threshold, pairs)
+        notes.append(f"The phonetic filter at {engine.threshold:g} removed {entries - len(engine.table):,} entries.")
     editor.with_engine(engine).save(output)
     for note in (*notes, f"Imported {len(engine.table):,} entries into {output}."):
         tell(note)

@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from smt_postedit.align.corpus import align_pairs
 from smt_postedit.align.spellings import Spellings
 from smt_postedit.compiled.jit import Array, jit
 from smt_postedit.compiled.ragged import ranks
@@ -20,8 +22,10 @@ from smt_postedit.phrase.decoder import Weights
 from smt_postedit.phrase.engine import SmtEngine
 from smt_postedit.phrase.filter import NO_FILTER, rule_distances
 from smt_postedit.phrase.moses_table import BOUND_APOSTROPHE, read_moses_table, written_form
-from smt_postedit.phrase.moses_tokens import MosesTokenEngine
+from smt_postedit.phrase.moses_tokens import MosesTokenEngine, split_pairs
+from smt_postedit.phrase.tuning import Tuner
 from smt_postedit.text.errors import InputError
+from smt_postedit.text.passages import Pair
 from smt_postedit.text.tokens import fold
 
 _TABLE, _LM = "phrase table", "language model"
@@ -139,13 +143,8 @@ def _within_limit(engine: SmtEngine, limit: int) -> Array:
     return ranks(sources, -(decoder.rule_scores(weights)[:-1] + weights.lm * alone)) < (limit or len(sources))
 
 
-def import_moses(
-    path: Path, lang: str = "en", threshold: float = NO_FILTER, table: Path | None = None, lm: Path | None = None
-) -> Imported:
-    """Read a moses.ini, or a folder that holds one, and leave out rules that sound further apart than `threshold`.
-
-    `table` and `lm` name text files in place of those in moses.ini.
-    """
+def import_moses(path: Path, lang: str = "en", table: Path | None = None, lm: Path | None = None) -> Imported:
+    """Read a moses.ini, or a folder that holds one. `table` and `lm` name text files in place of those in it."""
     if path.is_dir():
         choices = [path / folder / "moses.ini" for folder in ("", "mert-work", "model")]
         path = next((choice for choice in choices if choice.is_file()), choices[0])
@@ -161,10 +160,7 @@ def import_moses(
 
     # Tokens such as 's and 't, which only Moses's tokeniser makes.
     split = any(key.startswith(BOUND_APOSTROPHE) or key.endswith("l" + BOUND_APOSTROPHE) for key in model.vocabulary)
-    engine = (MosesTokenEngine if split else SmtEngine)(read.table, model, weights, lang, threshold, spellings)
-    kept = np.flatnonzero(rule_distances(read.table, lang) <= threshold) if threshold < NO_FILTER else None
-    if kept is not None:
-        engine = replace(engine, table=engine.table.take(kept))
+    engine = (MosesTokenEngine if split else SmtEngine)(read.table, model, weights, lang, NO_FILTER, spellings)
     limit = options.get("table-limit", "")
     within = _within_limit(engine, int(limit) if limit.isdecimal() else _DEFAULT_TABLE_LIMIT)
     monotone = [line for _, line in sections.get("distortion-limit", [])] == ["0"]
@@ -175,3 +171,12 @@ def import_moses(
     }
     engine = replace(engine, table=engine.table.take(np.flatnonzero(within)))
     return Imported(engine, [note for note, applies in notes.items() if applies])
+
+
+def filter_by_sound(engine: SmtEngine, threshold: float | None = None, dev: Sequence[Pair] = ()) -> SmtEngine:
+    """Without the rules that sound further apart than `threshold`, or than the strictest that costs no WER on `dev`."""
+    distances = rule_distances(engine.table, engine.lang)
+    if threshold is None:
+        pairs = split_pairs(dev, engine.lang) if isinstance(engine, MosesTokenEngine) else dev
+        threshold = Tuner(engine.decoder, align_pairs(pairs, engine.lang)).threshold(engine.weights, distances)
+    return replace(engine, table=engine.table.take(np.flatnonzero(distances <= threshold)), threshold=threshold)

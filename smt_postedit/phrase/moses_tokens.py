@@ -68,7 +68,7 @@ def _rejoined(spaced: str, added: list[int], edits: list[Edit]) -> str:
     return _GAP.sub(gap, text).replace(_ADDED, "").replace(BOUND_APOSTROPHE, "'")
 
 
-def _split_pairs(pairs: Sequence[Pair], lang: str) -> list[Pair]:
+def split_pairs(pairs: Sequence[Pair], lang: str) -> list[Pair]:
     sides = split_words([text for pair in pairs for text in (pair.raw, pair.corrected)], lang)
     return [Pair(sides[2 * i][0], sides[2 * i + 1][0], pair.id, pair.document) for i, pair in enumerate(pairs)]
 
@@ -80,10 +80,10 @@ class MosesTokenEngine(SmtEngine):
 
     @classmethod
     def train(cls, pairs: Sequence[Pair], dev: Sequence[Pair] = (), *, lang: str = "en", **options: Any) -> SmtEngine:
-        return super().train(_split_pairs(pairs, lang), _split_pairs(dev, lang), lang=lang, **options)
+        return super().train(split_pairs(pairs, lang), split_pairs(dev, lang), lang=lang, **options)
 
     def relearn(self, pairs: Sequence[Pair], *others: Any, **options: Any) -> SmtEngine:
-        return super().relearn(_split_pairs(pairs, self.lang), *others, **options)
+        return super().relearn(split_pairs(pairs, self.lang), *others, **options)
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
         split = split_words([passage.text for passage in passages], self.lang)

@@ -42,12 +42,14 @@ def _holds(phrase: Keys, parts: set[Keys]) -> bool:
 def safe_replacements(editor: Editor) -> list[Replacement]:
     """The model's explicit replacements, and then the learnt rules that are safe wherever their words stand.
 
-    Such a rule was seen several times and nearly always applied, its sides sound alike, it changes no value, unit or
+    Such a rule was seen in several sentences and nearly always applied, its sides sound alike, it changes no value, unit or
     negation, and its raw words are in no listed term and hardly ever in corrected text.
     """
     if not editor.pairs:
         raise InputError("This model holds no pairs, so no rule can be shown to be safe. Train one on pairs.")
-    corpus, vetoes = align_pairs(editor.pairs, editor.lang), Vetoes(editor.vetoes)
+    # Repeats of a sentence say nothing about other contexts.
+    distinct = {tuple(words(pair.corrected)): pair for pair in editor.pairs}
+    corpus, vetoes = align_pairs(list(distinct.values()), editor.lang), Vetoes(editor.vetoes)
     table = extract_table(corpus)
     zipfs = dict(zip(table.vocabulary, lexicon(editor.lang).zipf(word_hashes(table.vocabulary)).tolist(), strict=True))
 

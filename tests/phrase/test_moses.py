@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smt_postedit import Editor
+from smt_postedit import Editor, Pair
 from smt_postedit.cli.main import run
 from smt_postedit.phrase.fast_align import fast_align, monotone_blocks
 from smt_postedit.phrase.moses_decoder import with_moses_decoder
 from smt_postedit.phrase.moses_export import export_moses
-from smt_postedit.phrase.moses_import import import_moses
+from smt_postedit.phrase.moses_import import filter_by_sound, import_moses
 from smt_postedit.phrase.moses_table import escape, unescape
 from smt_postedit.phrase.programs import find_program
 from smt_postedit.text.errors import DependencyError, InputError, StorageError
@@ -123,6 +123,12 @@ def test_a_cased_model_that_has_moved_is_imported(moses_model, capsys):
     assert imported.engine.table.texts(imported.engine.table.targets) == ["paris", "pairs"]
     assert imported.correct("Fly to pairs, please.").text == "Fly to Paris, please."
     assert run(["rules", str(moses_model / "model")]) == 0 and "paris" in capsys.readouterr().out
+
+
+def test_the_filter_keeps_the_rules_that_dev_needs(moses_model):
+    engine = import_moses(moses_model).engine
+    assert len(filter_by_sound(engine, 0).table) == 1
+    assert len(filter_by_sound(engine, dev=[Pair("to pairs", "to Paris")]).table) == 2
 
 
 @pytest.mark.parametrize(

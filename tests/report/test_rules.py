@@ -99,7 +99,8 @@ def test_a_bad_table_gets_one_message(postedit, tmp_path, content):
 def test_replacements_are_safe_in_any_context():
     pairs = [("take hydroxazine daily", "take Hydroxyzine daily"), ("the bill pump", "the bilge pump")] * 9
     pairs += [("pay the bill", "pay the bill"), ("fifteen mils", "fifty mils"), ("zorbex works", "Zorvex works")] * 9
-    pairs += [("a rare frusomide", "a rare furosemide")]
+    pairs = [(f"{raw} {number}", f"{corrected} {number}") for number, (raw, corrected) in enumerate(pairs)]
+    pairs += [("play beeber", "play bieber")] * 9 + [("a rare frusomide", "a rare furosemide")]
     editor = Editor.train(pairs, engine="smt", terms=["acme => ACME"]).veto("zorbex", "Zorvex")
     found = safe_replacements(editor)
     assert found[0] == ("acme", "ACME")
