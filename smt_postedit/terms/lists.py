@@ -3,8 +3,8 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,19 +18,23 @@ MAX_TERM_CHARACTERS = 200
 MAX_REPLACEMENT_CHARACTERS = 10_000
 ARROW = "=>"
 
+_HEARD = ("heard", "heard as", "misheard", "wrong", "incorrect")
+_TERM = (
+    *("term", "terms", "name", "names", "full name", "phrase", "phrases", "word", "words", "keyword", "keywords"),
+    *("vocabulary", "content", "drug", "drug name", "medication", "product", "product name", "title", "text"),
+)
+# Beside a name, "from" could mean anything, so these headings count only as a pair.
+_OLD, _NEW = ("find", "from", "original", "old", "raw"), ("replacement", "replace with", "replace", "to", "new")
 _COLUMNS = {
-    "heard": ("heard", "heard as", "misheard", "wrong", "incorrect", "find", "from", "original", "old", "raw"),
-    "term": (
-        *("term", "terms", "replacement", "replace with", "name", "names", "full name", "phrase", "phrases", "word"),
-        *("words", "keyword", "keywords", "vocabulary", "content", "correct", "corrected", "right", "to", "new"),
-        *("replace", "drug", "drug name", "medication", "product", "product name", "title", "text"),
-    ),
+    "heard": _HEARD + _OLD,
+    "term": (*_TERM, "correct", "corrected", "right", *_NEW),
     "id": ("id", "entry id", "code"),
     "aliases": ("aliases", "alias", "synonyms", "also"),
     "sounds_like": ("sounds like", "pronunciation", "pronunciations", "pronounced"),
 }
 _LABEL = re.compile(r"\s*\|\s*(sounds[ _]like|alias(?:es)?|id)\s*:", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u00ad\u200e\u200f"))
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,4}[.)])\s+")
 _OTHER_ARROW = re.compile(r"->|[→⇒]|= >|\s=\s")
 
@@ -132,15 +136,42 @@ def _read_file(path: Path | str, encoding: str | None) -> TermList:
     return parse_terms(split_lines(text), name)
 
 
-def _read_table(data: bytes, name: str, encoding: str | None) -> TermList:
+def _table(data: bytes, name: str, encoding: str | None) -> Table:
+    """A table needs a header unless it has one column."""
     try:
         table = parse_table(data, name, _COLUMNS, ("term",), encoding)
     except NoHeaderError:
-        table = parse_table(data, name, _COLUMNS, ("term",), encoding, headerless=("term",))
-        if any("".join(row[1:]).strip() for row in table.rows):
+        if (plain := _one_column(data, name, encoding)) is None:
             raise
+        return plain
+    if len(table.header) == 1:
+        return _one_column(data, name, encoding) or table
+    heading = {column: table.header[position].strip().lower() for column, position in table.positions.items()}
+    if heading.get("heard") in _OLD and heading.get("term") in _TERM:
+        del table.positions["heard"]
+    return table
+
+
+def _one_column(data: bytes, name: str, encoding: str | None) -> Table | None:
+    """A term such as Word is no heading, unless it comes first, or below a title and an empty row."""
+    try:
+        table = parse_table(data, name, {"term": ()}, ("term",), encoding, headerless=("term",))
+    except NoHeaderError:  # JSON records, whose keys are always a header
+        return None
+    if any("".join(row[1:]).strip() for row in table.rows):
+        return None
+    cells = [cell.lower().replace("_", " ") for cell in table.column("term")[:5]]
+    tops = [
+        row for row in range(len(cells)) if not row or table.lines[row] > table.lines[row - 1] + 1 or cells[0] == "sep="
+    ]
+    first = max((row + 1 for row in tops if cells[row] in (*_TERM, "sep=")), default=0)
+    return replace(table, rows=table.rows[first:], lines=table.lines[first:])
+
+
+def _read_table(data: bytes, name: str, encoding: str | None) -> TermList:
+    table = _table(data, name, encoding)
     builder = _Builder(name)
-    for line, heard, text, id, aliases, hints in zip(table.lines, *_columns(table), strict=True):
+    for line, heard, text, id, aliases, hints in zip(table.lines, *map(table.column, _COLUMNS), strict=True):
         if heard:
             builder.add_replacement(line, heard, text, id)
         elif text:
@@ -148,10 +179,6 @@ def _read_table(data: bytes, name: str, encoding: str | None) -> TermList:
         else:
             builder.reject(line, "its term is empty")
     return builder.finish()
-
-
-def _columns(table: Table) -> Iterator[list[str]]:
-    return map(table.column, _COLUMNS)
 
 
 def _clean(text: str) -> str:
@@ -191,7 +218,9 @@ class _Builder:
                 label[0].lower(): value.strip() for label, value in zip(labelled[::2], labelled[1::2], strict=True)
             }
             id, aliases, hints = fields.get("i", id), fields.get("a", aliases), fields.get("s", hints)
-        if text.count(ARROW) > 1:
+        if not text.isprintable() and _CONTROL.search(text):
+            self.reject(number, "it has a control character. Copy the term again as plain text")
+        elif text.count(ARROW) > 1:
             self.reject(number, f"it has more than one {ARROW}. Write one replacement a line")
         elif ARROW in text:
             heard, _, new = text.partition(ARROW)

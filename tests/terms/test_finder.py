@@ -12,7 +12,8 @@ from smt_postedit.terms.finder import TermFinder
 from smt_postedit.terms.lists import parse_terms
 from smt_postedit.text.passages import Pair, Passage
 
-LOOK_ALIKES = """hydralazine/hydroxyzine prednisone/prednisolone Celebrex/Celexa Klonopin/clonidine Zantac/Xanax quinine/quinidine
+LOOK_ALIKES = """
+hydralazine/hydroxyzine prednisone/prednisolone Celebrex/Celexa Klonopin/clonidine Zantac/Xanax quinine/quinidine
 Lamictal/Lamisil hypertension/hypotension vinblastine/vincristine dopamine/dobutamine cisplatin/carboplatin
 tramadol/trazodone metformin/metronidazole ephedrine/epinephrine clomiphene/clomipramine perineal/peroneal
 glipizide/glyburide valacyclovir/valganciclovir cyclosporine/cycloserine nifedipine/nicardipine"""
@@ -142,18 +143,8 @@ def test_an_earlier_mention_counts_only_within_the_window(find):
 
 def test_batches_do_not_change_the_result():
     chance = random.Random(0)
-    phrases = [
-        "zentra fill",
-        "Zentrafil",
-        "the central fill",
-        "brindle wick",
-        "Corvana's",
-        "we went to",
-        "and then",
-        "gallery",
-        ".",
-        "um,",
-    ]
+    phrases = ["zentra fill", "Zentrafil", "the central fill", "brindle wick", "Corvana's", "gallery"]
+    phrases += ["we went to", "and then", ".", "um,"]
     passages = [Passage(" ".join(chance.choices(phrases, k=chance.randrange(6)))) for _ in range(120)]
     finder = TermFinder(parse_terms(["Zentrafil", "Brindlewick", "Korvana", "Galleri", "um =>"]))
     together, document = finder.document().find(passages), pickle.loads(pickle.dumps(finder)).document()

@@ -27,12 +27,19 @@ def read(tmp_path, name, content, encoding=None):
         ("a.txt", "Term\tNotes\nZentrafil\tnew\nHale, Brandt & Co\t\nSiobhán\t\n"),
         ("a.csv", 'Zentrafil\n"Hale, Brandt & Co"\nSiobhán\n'),
         ("a.csv", "Our names;\n;\nNAME;Notes\nZentrafil;x\nHale, Brandt & Co;\n;\nSiobhán;\n"),
+        ("a.csv", 'sep=,\nZentrafil\n"Hale, Brandt & Co"\nSiobhán\n'),
+        ("a.csv", 'Our list\n\nName\nZentrafil\n"Hale, Brandt & Co"\nSiobhán\n'),
+        ("a.csv", 'Name,From\nZentrafil,Acme\n"Hale, Brandt & Co",Leeds\nSiobhán,Cork\n'),
         ("a.json", '["Zentrafil", "Hale, Brandt & Co", "Siobh\\u00e1n"]'),
         ("a.jsonl", '{"term": "Zentrafil"}\n{"term": "Hale, Brandt & Co"}\n{"term": "Siobhán"}\n'),
     ],
 )
 def test_files_as_people_save_them(tmp_path, name, content):
     assert read(tmp_path, name, content) == TermList(tuple(map(Term, NAMES)))
+
+
+def test_a_term_that_looks_like_a_heading_hides_no_rows(tmp_path):
+    assert read(tmp_path, "a.csv", "Excel\nWord\nOutlook\n") == parse_terms(["Excel", "Word", "Outlook"])
 
 
 def test_office_files(tmp_path):
@@ -57,6 +64,7 @@ def test_ids_aliases_and_hints_in_lines_and_in_columns(tmp_path):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
+        ("\x1b[32mTerm", "control character"),
         ("---", "no letter or digit"),
         ("=> Term", "no word stands before"),
         ("a => b => c", "more than one"),
