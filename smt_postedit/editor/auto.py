@@ -33,6 +33,7 @@ from smt_postedit.text.edits import Edit, in_order, outside
 from smt_postedit.text.passages import Pair, Passage, Progress, no_progress
 
 _NEAR_MISS = 0.15  # the least confidence of a suggestion
+_SURE = 0.9  # the least confidence of a change of case, where nothing could be learnt about words
 _THREADS = 2  # a fixed number of forests and folds at a time keeps memory predictable
 
 
@@ -86,7 +87,7 @@ class AutoEngine:
 
     def is_outgrown_by(self, pairs: Sequence[Pair]) -> bool:
         """Whether the chooser should be fitted again: the text has grown by half, or it had found nothing."""
-        return _length(pairs) > 1.5 * self.fitted_length or self.bars.margin >= 1 or self.bars.attested_only
+        return _length(pairs) > 1.5 * self.fitted_length or self.bars.is_silent or self.bars.attested_only
 
     def choose(self, batch: Batch, policy: Policy) -> list[Proposal]:
         """Each passage's edits and near misses."""
@@ -107,6 +108,7 @@ class AutoEngine:
         free = words.start >= words.passage_starts[1]
         free[ranges(judged.edits.start[rows], judged.edits.end[rows]).values] = False
         least = casing.LEAST_CONFIDENCE if policy.min_confidence is None else max(policy.min_confidence, 0.5)
+        least = max(least, _SURE) if self.bars.is_silent else least
         _add_recasings(words, self.casing.find(words, reading.horizon < words.bounds[:-1], free, least), edits)
         if not policy.suggest:
             return [(made, ()) for made in edits[1:]]

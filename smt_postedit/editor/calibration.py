@@ -9,7 +9,7 @@ import numpy as np
 from smt_postedit.align.rewrites import EditWriter
 from smt_postedit.align.spellings import Spellings
 from smt_postedit.compiled.jit import Array
-from smt_postedit.editor.chooser import LEAST_CONFIDENCE, Bars, Judged
+from smt_postedit.editor.chooser import LEAST_CONFIDENCE, Bars, Judged, stands_alone
 from smt_postedit.editor.paths import Path, best_set
 from smt_postedit.editor.reasons import explain
 from smt_postedit.editor.samples import Sample
@@ -19,6 +19,7 @@ from smt_postedit.scoring.significance import paired_test
 RISK_PRECISION = 0.9
 _FEWEST_RISKY_EDITS = 10
 _MARGINS = (0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7)
+_USUAL_MARGIN, _PULL = 0.1, 30  # word errors that moving a margin by 1 must save
 _MOST_HARM = 0.003  # words changed for each word of already-correct text
 _HARM_WEIGHT = 0.25  # how much of a user's text is taken to be correct already
 _FEWEST_ERRORS = 40  # with fewer, held-out figures mean little
@@ -48,27 +49,32 @@ def set_bars(held_out: HeldOut) -> Bars:
     raw = [(sample, judged) for sample, judged in held_out if not sample.is_correct]
     if sum(int(sample.errors().sum()) for sample, _ in raw) < _FEWEST_ERRORS:
         return Bars(attested_only=True)
-    bars = Bars(margin=_MARGINS[0], risks=_risk_bars(raw))
-    worths = [bars.worth(judged) for _, judged in held_out]
-    sizes = np.bincount([s.is_correct for s, _ in held_out], [s.corpus.raw.is_word.sum() for s, _ in held_out], 2) + 1
-    costs = {}
-    for margin in _MARGINS:
-        errors = np.zeros(2)
-        for (sample, judged), worth in zip(held_out, worths, strict=True):
-            rows = best_set(judged.edits, worth - (margin - bars.margin) * judged.features["size"])
-            errors[int(sample.is_correct)] += sample.errors(judged.edits.take(rows)).sum()
-        rate, harm = errors / sizes
-        costs[margin] = rate + _HARM_WEIGHT * harm + 2 * max(harm - _MOST_HARM, 0)
-    bars = replace(bars, margin=min(costs, key=costs.__getitem__))
-
+    bars = Bars(margins=(0, 0), risks=_risk_bars(raw))
+    bars = replace(bars, margins=_best_margins(held_out, bars))
     chosen = [bars.choose(judged) for _, judged in raw]
     gains = np.concatenate([_gains(*part, rows) for part, rows in zip(raw, chosen, strict=True)])
     if gains.sum() <= np.sqrt((gains**2).sum()):  # within one standard error of nothing
-        return replace(bars, margin=1.0)
+        return replace(bars, margins=(1.0, 1.0))
     needs = np.concatenate([judged.edits.evidence["gate"][rows] for (_, judged), rows in zip(raw, chosen, strict=True)])
     order = np.argsort(needs)
     affordable = np.count_nonzero(np.maximum.accumulate(np.cumsum(gains[order])) <= _GATE_LOSS * gains.sum())
     return replace(bars, gate=float(np.clip(needs[order][affordable] - 1e-3, bars.gate, 0.8)))
+
+
+def _best_margins(held_out: HeldOut, bars: Bars) -> list[float]:
+    """The margins that leave fewest errors in raw text and do little harm to correct text."""
+    errors, sizes = np.zeros((len(_MARGINS), 2, 2)), np.ones((2, 2))  # by whether correct, and whether alone
+    for sample, judged in held_out:
+        words, worth, correct = sample.corpus.raw, bars.worth(judged), int(sample.is_correct)
+        alone = stands_alone(judged.reading)[words.bounds[:-1]]
+        sizes[correct] += np.bincount(alone, np.diff(words.bounds) - 2, 2)
+        for index, margin in enumerate(_MARGINS):
+            rows = best_set(judged.edits, worth - margin * judged.features["size"])
+            errors[index, correct] += np.bincount(alone, sample.errors(judged.edits.take(rows)), 2)
+    rate, harm = (errors / sizes).swapaxes(0, 1)
+    costs = rate + _HARM_WEIGHT * harm + 2 * np.maximum(harm - _MOST_HARM, 0)
+    costs += np.abs(np.array(_MARGINS) - _USUAL_MARGIN)[:, None] * _PULL / sizes[0]
+    return [_MARGINS[index] for index in costs.argmin(axis=0)]
 
 
 def _risk_bars(held_out: HeldOut) -> dict[str, float]:

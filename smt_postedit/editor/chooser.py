@@ -4,7 +4,7 @@ A detector scores each word, so that sounds are looked up only where an error is
 candidates and sketches a path. Each survivor is then judged with its neighbours corrected as on that path.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,7 @@ from smt_postedit.text.kinds import Risk, risk_of
 FORESTS = ("detector", "screen", "value", "confidence")
 LEAST_CONFIDENCE = 0.25  # whatever its expected gain, a less likely edit is left to a person
 LOWEST_GATE = 0.25  # the gate while fitting
+_TELLING_WORDS = 40
 _SCREEN_ODDS, _SCREEN_LEAD = -3.0, -2.5
 
 
@@ -66,17 +67,24 @@ class Bars:
     """What an edit must clear."""
 
     gate: float = LOWEST_GATE  # the suspicion above which sounds are looked up
-    margin: float = 0.1  # of value; at 1 nothing changes
+    margins: Sequence[float] = (0.1, 0.1)  # of value, with and without earlier text; at 1 nothing changes
     attested_only: bool = False
     risks: dict[str, float] = field(default_factory=dict)  # the confidence for each class of risk; else never
 
+    @property
+    def is_silent(self) -> bool:
+        return min(self.margins) >= 1
+
+    def margin_of(self, judged: Judged) -> Array:
+        return np.array(self.margins)[stands_alone(judged.reading)[judged.edits.start]]
+
     def worth(self, judged: Judged, least_confidence: float | None = None) -> Array:
         """What each edit is expected to gain beyond the margin; at most 0 if it should not be made."""
-        size = judged.features["size"]
-        if least_confidence is None or self.margin >= 1:
-            worth = size * (judged.value - self.margin) * (judged.confidence >= LEAST_CONFIDENCE)
+        size, margin = judged.features["size"], self.margin_of(judged)
+        if least_confidence is None or self.is_silent:
+            worth = size * (judged.value - margin) * (judged.confidence >= LEAST_CONFIDENCE)
         else:
-            worth = size * np.maximum(judged.value - self.margin, 0.01 * judged.confidence)
+            worth = size * np.maximum(judged.value - margin, 0.01 * judged.confidence)
             worth *= judged.confidence >= least_confidence
         rows = np.flatnonzero(worth > 0)
         risks = judged.risks(rows)
@@ -110,6 +118,11 @@ class Chooser:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Chooser":
         return cls(*(Forest.from_arrays(arrays, f"{name} ") for name in FORESTS))
+
+
+def stands_alone(reading: Reading) -> Array:
+    """At each position, 1 if too little text precedes its sentence to tell raw text from corrected, else 0."""
+    return (reading.features["window length"] < _TELLING_WORDS).astype(np.int64)
 
 
 def suspicion_of(detector: Forest, reading: Reading) -> Array:

@@ -31,7 +31,7 @@ class Document:
 
     def __init__(self, editor: "Editor", policy: Policy, threads: int = 1) -> None:
         self._engine, self._policy, self._threads = editor.engine, policy, threads
-        self._terms = editor.terms.document() if editor.terms else None
+        self._terms = editor.terms.document(threads) if editor.terms else None
         self._vetoes = Vetoes(editor.vetoes)
         self._earlier = ""
 

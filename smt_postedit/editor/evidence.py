@@ -1,23 +1,21 @@
 """The features by which a proposed edit is judged."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from smt_postedit.align.errors import row_errors
-from smt_postedit.compiled.hashing import combine, span_keys
+from smt_postedit.compiled.hashing import combine, look_up, span_keys
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import ragged_bytes, span_statistics
 from smt_postedit.editor.candidates import Candidates
 from smt_postedit.editor.counts import Context, chance, read_counts
 from smt_postedit.editor.knowledge import ORDER
+from smt_postedit.editor.letters import LETTER_COSTS, letters, pattern_keys
 from smt_postedit.editor.paths import Path, best_rivals, best_set
 from smt_postedit.editor.reading import ABSENT, GENERAL_ORDER, Features, Reading
 from smt_postedit.phonetics.distance import distances
 
 _PATH_CHANCE = 0.3  # an edit at least this likely is assumed when its neighbours are judged
 _CLASSES = ("class", "broad class")
-_LETTER_COSTS = (1 - np.eye(256)).astype(np.float32)
 
 
 def screening_features(reading: Reading, suspicion: Array, edits: Candidates) -> Features:
@@ -48,16 +46,7 @@ def screening_features(reading: Reading, suspicion: Array, edits: Candidates) ->
     features["mark before"] = known["mark"][start - 1]
     features["mark after"] = np.where(words.is_word[end], known["mark"][end - 1], ABSENT)
     features["mark inside"] = span_statistics(known["mark"], start, np.maximum(end - 1, start))[2]
-    for name in (
-        "sentence length",
-        "sentence error rate",
-        "sentence lean",
-        "window length",
-        "window lean",
-        "window unknown",
-    ):
-        features[name] = known[name][start]
-    return features
+    return features | {name: known[name][start] for name in known if name.startswith(("sentence ", "window "))}
 
 
 def _count_features(reading: Reading, edits: Candidates) -> Features:
@@ -88,7 +77,7 @@ def _count_features(reading: Reading, edits: Candidates) -> Features:
 
 def context_features(reading: Reading, edits: Candidates, features: Features, odds: Array) -> tuple[Features, Path]:
     """What the other edits tell of each, given the screen's log-odds; and the likeliest path, which is assumed."""
-    words = reading.words
+    words, sentence = reading.words, reading.words.sentence[edits.start]
     chances = 1 / (1 + np.exp(-odds))
     chosen = best_set(edits, features["size"] * (chances - _PATH_CHANCE))
     path = Path(words, edits.take(chosen))
@@ -103,9 +92,7 @@ def context_features(reading: Reading, edits: Candidates, features: Features, od
         "neighbour": best_rivals(starts, ends + 2, odds, -9.0),
         "changed before": path.covered[edits.start - 1],
         "changed after": path.covered[edits.end],
-        "sentence edits": np.bincount(words.sentence[edits.start[chosen]], chances[chosen], len(words.bounds))[
-            words.sentence[edits.start]
-        ],
+        "sentence edits": np.bincount(sentence[chosen], chances[chosen], len(words.bounds))[sentence],
     }
     domain, added["path domain match"] = path.lm_gains(edits, reading.knowledge.lm, ORDER)
     general, _ = path.lm_gains(edits, reading.general_lm, GENERAL_ORDER)
@@ -113,12 +100,17 @@ def context_features(reading: Reading, edits: Candidates, features: Features, od
     added["path fit"] = features["fit"] - features["both gains"] + domain + general
     added["gain lead"] = added["path fit"] - best_rivals(starts, ends, added["path fit"], -30.0)
     distinct, word = np.unique(edits.target.values, return_inverse=True)
-    old = words.spelt(edits.start, edits.end, _letters)
-    new = ragged_bytes(_letters(reading.spell(distinct))).joined(word, edits.target.offsets)
-    added["letter distance"] = distances(old, new, _LETTER_COSTS)
+    old = words.spelt(edits.start, edits.end, letters)
+    new = ragged_bytes(letters(reading.spell(distinct))).joined(word, edits.target.offsets)
+    added["letter distance"] = distances(old, new, LETTER_COSTS)
     added["letter cost"] = added["letter distance"] * np.maximum(old.lengths, new.lengths)
+    added["pattern"] = look_up(reading.knowledge.patterns, pattern_keys(old, new))["seen"]
+    for name in ("written", "zipf"):
+        added[f"{name} before"], added[f"{name} after"] = (
+            reading.features[name][at] for at in (edits.start - 1, edits.end)
+        )
+    added["words before"], added["words after"] = (
+        edits.start - words.bounds[sentence],
+        words.bounds[sentence + 1] - edits.end,
+    )
     return added, path
-
-
-def _letters(keys: Sequence[str]) -> list[bytes]:
-    return [key.encode("utf-16-le", "replace")[::2] for key in keys]  # the low byte tells a script's letters apart

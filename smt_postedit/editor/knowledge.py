@@ -13,6 +13,7 @@ from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.words import numbered, pack_words, unpack_words
 from smt_postedit.corpora.spreadsheets import format_table
 from smt_postedit.editor.counts import tally
+from smt_postedit.editor.letters import count_patterns
 from smt_postedit.editor.phrases import PhraseIndex
 from smt_postedit.editor.proposers.memory import index_memory
 from smt_postedit.editor.proposers.numbers import number_tallies
@@ -31,6 +32,7 @@ class Knowledge:
     words: list[str]  # the keys of both sides
     usage: Array  # by word hash, its count in the raw and in the corrected text
     counts: Array  # of words, gaps, rules and number classes, in context
+    patterns: Array
     sources: Array
     rules: PhraseIndex
     memory: PhraseIndex
@@ -56,7 +58,17 @@ class Knowledge:
         indexes = examples.sources, examples.index(counts), index_memory(corrected), Vocabulary.build(corpus)
         lm = corrected_model(corrected, ORDER, extra).table()
         listing = format_table(("raw", "corrected", "corrections", "occurrences"), examples.rows(counts)).encode()
-        return cls(corpus.lang, words, usage, counts, *indexes, costs, lm, np.frombuffer(listing, np.uint8))
+        return cls(
+            corpus.lang,
+            words,
+            usage,
+            counts,
+            count_patterns(examples),
+            *indexes,
+            costs,
+            lm,
+            np.frombuffer(listing, np.uint8),
+        )
 
     @cached_property
     def spellings(self) -> dict[int, str]:
@@ -70,14 +82,16 @@ class Knowledge:
         return {word: cost for word, cost, count in zip(self.words, costs, counts.tolist(), strict=True) if count}
 
     def arrays(self) -> dict[str, Array]:
-        arrays = {name: getattr(self, name) for name in ("usage", "counts", "sources", "costs", "lm", "listing")}
+        arrays = {
+            name: getattr(self, name) for name in ("usage", "counts", "patterns", "sources", "costs", "lm", "listing")
+        }
         for name in ("rules", "memory", "vocabulary"):
             arrays |= getattr(self, name).arrays(name)
         return arrays | {"words": pack_words(self.words)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], lang: str) -> "Knowledge":
-        tables = arrays["usage"], arrays["counts"], arrays["sources"]
+        tables = arrays["usage"], arrays["counts"], arrays["patterns"], arrays["sources"]
         phrases = PhraseIndex.from_arrays(arrays, "rules"), PhraseIndex.from_arrays(arrays, "memory")
         vocabulary = Vocabulary.from_arrays(arrays, "vocabulary")
         return cls(

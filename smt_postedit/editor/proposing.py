@@ -49,6 +49,7 @@ def _guesses(reading: Reading, suspicion: Array, gate: float) -> list[Proposal]:
     lengths = ends - starts
     lowest, mean, highest = span_statistics(suspicion, starts, ends)
     beside = (lengths == 0) & (np.maximum(suspicion[starts - 1], suspicion[starts]) > gate)
+    suspect = (highest > gate) & (mean > _MEAN_SHARE * gate)
     short = (lowest > gate) & (lengths <= 2)
 
     def spans(chosen: Array) -> tuple[Array, Array]:
@@ -58,14 +59,14 @@ def _guesses(reading: Reading, suspicion: Array, gate: float) -> list[Proposal]:
         propose_domain_sounds(
             knowledge.vocabulary,
             words,
-            spans((highest > gate) & (mean > _MEAN_SHARE * gate)),
+            spans(suspect),
             knowledge.costs,
             knowledge.lang,
         ),
         propose_general_sounds(words, spans(short), knowledge.costs, knowledge.lang),
         *propose_memory(knowledge.memory, words, spans(beside | short)),
         propose_splits(words, suspects, knowledge.rarity),
-        propose_joins(words, *spans((lowest > gate) & (lengths >= 2)), lexicon(knowledge.lang)),
+        propose_joins(words, *spans(suspect & (lengths >= 2)), lexicon(knowledge.lang), reading.spellings),
     ]
 
 

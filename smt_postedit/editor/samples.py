@@ -19,7 +19,8 @@ from smt_postedit.text.passages import Pair, Passage
 
 _MOST_WORDS, _MOST_ERRORS = 180_000, 32_000  # more held-out text would cost time and teach the chooser little
 _RUN = 20  # pairs in a row that are treated alike
-_ALONE, _BARE = 0.2, 0.15  # the shares of runs read without earlier text, and without confidences and alternatives
+_FRESH = 0.02  # the share of other pairs that are read as a document's first
+_ALONE, _BARE = 0.2, 0.25  # the shares of runs read without earlier text, and without confidences and alternatives
 
 
 @dataclass(frozen=True)
@@ -73,15 +74,13 @@ def read_held_out(
     samples = []
     for part in (corpus, align_pairs(correct, corpus.lang)):
         pairs = part.pairs
-        openings = np.array(
-            [pair.document != before.document for before, pair in zip([*pairs[-1:], *pairs], pairs, strict=False)], bool
-        )
+        openings = _runs(random, len(pairs), _ALONE) | (random.random(len(pairs)) < _FRESH)
         bare = np.ones(len(pairs), bool)
         bare[part.raw.passage] = _runs(random, len(pairs), 0 if is_dev else _BARE)[part.raw.passage]
         passages = [
             Passage("") if without else pair.passage for pair, without in zip(pairs, bare.tolist(), strict=True)
         ]
-        reading = Reading(knowledge, part.raw, passages, openings | _runs(random, len(pairs), _ALONE))
+        reading = Reading(knowledge, part.raw, passages, openings)
         if len(part.raw):
             samples.append(Sample(part, reading, part is not corpus, is_dev))
     return samples

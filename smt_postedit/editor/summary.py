@@ -13,7 +13,7 @@ def summary(editor: Editor) -> list[str]:
         edits = len(engine.table) - engine.table.copies().sum()
         return [f"{edits:,} rules change text, after the phonetic filter at {engine.threshold:g}."]
     outlook = engine.outlook
-    if engine.bars.margin >= 1:
+    if engine.bars.is_silent:
         return [
             "Nothing reliable could be learnt: on held-out text the edits did not lower WER, so this model "
             "changes no words. More pairs, or a list of terms, may help."

@@ -54,7 +54,14 @@ def test_a_saved_or_pickled_editor_gives_the_same_edits(editor, lines, tmp_path)
 @given(
     st.lists(
         st.sampled_from(
-            [*"the harm they star no way size of five um 25 The".split(), *' .,-"(\n', "\r\n", " ", " ", " "]
+            [
+                *["the", "harm", "they", "star", "no", "way", "size", "of", "five", "um", "25", "The"],
+                *' .,-"(\n',
+                "\r\n",
+                " ",
+                " ",
+                " ",
+            ]
         )
         | st.text(max_size=3)
     ).map("".join)

@@ -37,8 +37,15 @@ def propose_splits(words: Words, positions: Array, rarity: Mapping[str, float]) 
     return Proposal(positions[found], positions[found] + 1, target.take(word[found]), {"respaced": 1.0})
 
 
-def propose_joins(words: Words, starts: Array, ends: Array, known: Lexicon) -> Proposal:
-    joined, span = numbered(map("".join, words.phrases(starts, ends)))
-    hashes = word_hashes(joined)[span]
-    found = known.zipf(hashes) > 0
-    return Proposal(starts[found], ends[found], Ragged(hashes[found], np.arange(found.sum() + 1)), {"respaced": 1.0})
+def propose_joins(words: Words, starts: Array, ends: Array, known: Lexicon, spellings: dict[int, str]) -> Proposal:
+    """Words run together, or joined by an apostrophe, where the language has the result. Adds it to `spellings`."""
+    phrases, span = numbered(words.phrases(starts, ends))
+    joined = [joiner.join(phrase) for joiner in ("", "'") for phrase in phrases]
+    hashes = word_hashes(joined)
+    usable = known.zipf(hashes) > 0
+    usable[len(phrases) :] |= np.array([phrase[1:] == ("s",) for phrase in phrases], bool)  # any name has a possessive
+    spellings.update((hashes[row].item(), joined[row]) for row in np.flatnonzero(usable).tolist())
+    span = np.append(span, span + len(phrases))
+    found = usable[span]
+    target = Ragged(hashes[span[found]], np.arange(found.sum() + 1))
+    return Proposal(np.tile(starts, 2)[found], np.tile(ends, 2)[found], target, {"respaced": 1.0})
