@@ -13,7 +13,7 @@ DECODER = json.JSONDecoder(strict=False)
 BLANK = re.compile(r"\s*")
 
 
-def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
+def json_values(text: str, name: str, first_line: int = 1) -> Iterator[tuple[int, Any]]:
     """Each top-level value, with the position of its first character."""
     position = skip_blank(text, 0)
     while position < len(text):
@@ -21,14 +21,15 @@ def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
             value, end = DECODER.raw_decode(text, position)
         except json.JSONDecodeError as error:
             found = repr(text[error.pos : error.pos + 20]) if error.pos < len(text) else "the end of the file"
+            line, cause = first_line - 1 + line_number(text, error.pos), error.msg.removesuffix(" at").lower()
             raise InputError(
-                f"{name}:{line_number(text, error.pos)}: not valid JSON ({error.msg.removesuffix(' at').lower()}, "
-                f"at {found}). JSON has no comments, code fences or trailing commas; mend it or export it again."
+                f"{name}:{line}: not valid JSON ({cause}, at {found}). JSON has no comments, code fences or "
+                "trailing commas; mend it or export it again."
             ) from None
         except (RecursionError, ValueError):
             raise InputError(
-                f"{name}:{line_number(text, position)}: the JSON is nested too deeply, or has a number of thousands "
-                "of digits. No transcript does; check that this is the right file."
+                f"{name}:{first_line - 1 + line_number(text, position)}: the JSON is nested too deeply, or has a "
+                "number of thousands of digits. No transcript does; check that this is the right file."
             ) from None
         yield position, value
         position = skip_blank(text, end)

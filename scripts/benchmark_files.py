@@ -1,6 +1,6 @@
 """Time the readers, the writers and document alignment at one and ten times a three-hour transcript.
 
-usage: benchmark_files.py PAIRS... [--cluster]
+usage: benchmark_files.py PAIRS... [--cluster FILES]
 The tables hold at least 300,000 words. --cluster times a folder on one core, on all cores and on a local cluster,
 with a model trained on their first 3,000 pairs.
 """
@@ -100,34 +100,36 @@ def sizes(pairs: list[Pair], folder: Path) -> None:
         print(f"| {task} | {' | '.join(cells)} |", flush=True)
 
 
-def cluster(pairs: list[Pair], folder: Path) -> None:
+def cluster(pairs: list[Pair], folder: Path, files: int) -> None:
     from distributed import LocalCluster
 
     words = [word for pair in pairs[3000:] for word in pair.raw.split()]
     (folder / "in").mkdir()
-    for number in range(60):
+    for number in range(files):
         start = number * 9000 % (len(words) - 9000)
         (folder / f"in/{number}.srt").write_text(WRITERS["cues.srt"](words[start : start + 9000]), "utf-8")
     job = Job(Editor.train(pairs[:3000]))
     job.editor.correct(pairs[-1].raw)
-    print("| 60 one-hour subtitle files | Seconds | Words a second | Same bytes |\n|---|---|---|---|")
+    print(f"| {files} one-hour subtitle files | Seconds | Words a second | CPU seconds in this process | Same bytes |")
+    print("|---|---|---|---|---|")
     with LocalCluster(n_workers=core_count(), threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
         run = partial(correct_folder, job, folder / "in")
         ways = {"one process": {}, "all cores": {"jobs": core_count()}, "Dask": {"scheduler": local.scheduler_address}}
         for name, options in ways.items():
-            started = time.perf_counter()
-            run(folder / name, **options)
-            elapsed = time.perf_counter() - started
+            started, cpu = time.perf_counter(), time.process_time()
+            if failures := run(folder / name, **options).failures:
+                sys.exit("\n".join(failures.values()))
+            elapsed, cpu = time.perf_counter() - started, time.process_time() - cpu
             same = all(
                 p.read_bytes() == (folder / name / p.name).read_bytes() for p in (folder / "one process").iterdir()
             )
-            print(f"| {name} | {elapsed:.1f} | {60 * 9000 / elapsed:,.0f} | {same} |", flush=True)
+            print(f"| {name} | {elapsed:.1f} | {files * 9000 / elapsed:,.0f} | {cpu:.1f} | {same} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", type=Path, nargs="+")
-    parser.add_argument("--cluster", action="store_true")
+    parser.add_argument("--cluster", type=int, metavar="FILES")
     parser.add_argument("--one", type=Path, nargs="+", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.one:
@@ -135,7 +137,10 @@ def main() -> None:
         return
     pairs = [pair for path in options.pairs for pair in read_pairs(path)]
     with tempfile.TemporaryDirectory() as scratch:
-        (cluster if options.cluster else sizes)(pairs, Path(scratch))
+        if options.cluster:
+            cluster(pairs, Path(scratch), options.cluster)
+        else:
+            sizes(pairs, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ _SUBTITLE = re.compile(r"\s*+(?:\d++[ \t]*[\r\n]+)?[ \t]*(?:\d+:)?\d+:\d+(?:[.,]
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _CTM_LINE = re.compile(r"\s*\S+\s+\S{1,8}\s+(?:(?:\d*\.\d+|\d+)\s+(?:\d*\.\d+|\d+)|\*\s+\*)\s+\S+(?:\s+\S+){0,3}\s*")
 _UTTERANCE_ID = re.compile(r"(?=\S*[\d_])(?=\S*[A-Za-z_-])[\w./#@+:-]{3,}\w", re.ASCII)
-_UNDECIDED = re.compile(r"\s*(?:\d+|\[?\s*\{?|;;.*)\s*")
+_UNDECIDED = re.compile(r"\s*(?:0*[01]|\[?\s*\{?|;;.*)\s*")
 
 
 def is_transcript_name(path: PurePath, *, word: bool = False) -> bool:

@@ -42,7 +42,7 @@ class JsonTranscript(TrackedTranscript):
         self._starts: list[int] = []
         values: list[Any] = []
         lines: list[int] = []
-        for start, value in json_values(text, name):
+        for start, value in json_values(text, name, first_line):
             counted = self._starts[-1] if self._starts else 0
             lines.append((lines[-1] if lines else first_line) + line_number(text[counted:start], start - counted) - 1)
             self._starts.append(start)

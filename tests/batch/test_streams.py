@@ -35,7 +35,12 @@ def test_the_result_does_not_depend_on_how_the_input_arrives(monkeypatch, data, 
 
 
 @pytest.mark.parametrize(
-    ("data", "message"), [(b"a\nb\nc\xff\n", "in:3: byte 0xff"), (b"a\n" + b"b" * 30, "in:2: .*limit")]
+    ("data", "message"),
+    [
+        (b'{"audio_filepath": "a"}\n{"text": }\n', "in:2: not valid JSON"),
+        (b"a\nb\nc\xff\n", "in:3: byte 0xff"),
+        (b"a\n" + b"b" * 30, "in:2: .*limit"),
+    ],
 )
 def test_a_bad_line_late_in_a_stream_is_named(monkeypatch, data, message):
     monkeypatch.setattr(streams, "_BATCH_BYTES", 4)
