@@ -42,8 +42,8 @@ def _holds(phrase: Keys, parts: set[Keys]) -> bool:
 def safe_replacements(editor: Editor) -> list[Replacement]:
     """The model's explicit replacements, and then the learnt rules that are safe wherever their words stand.
 
-    Such a rule was seen in several sentences and nearly always applied, its sides sound alike, it changes no value, unit or
-    negation, and its raw words are in no listed term and hardly ever in corrected text.
+    Such a rule was seen in several sentences and nearly always applied, its sides sound alike, it changes no value,
+    unit or negation, and its raw words are in no listed term and hardly ever in corrected text.
     """
     if not editor.pairs:
         raise InputError("This model holds no pairs, so no rule can be shown to be safe. Train one on pairs.")
