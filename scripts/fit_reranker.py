@@ -40,8 +40,8 @@ ABSENT_WEIGHT = 0.3  # of a mention whose entry is taken out, against 1 with it 
 CLEAN_WEIGHT = 0.3  # of a name heard exactly, on top of those that the recognisers got right
 SENTENCES = 300  # of ordinary speech, which names nothing
 # Bounds on the features that grow without limit, so that a long mention that fits badly can never score well.
-SIGNS = dict.fromkeys((5, 6, 10, 11, 12, 13, 14), (None, 0))
-SIGNS |= {0: (1.5, None), 1: (2, None), 2: (0, 0), 3: (0, 0), 4: (None, -0.5)}
+BOUNDS = dict.fromkeys((4, 5, 6, 10, 11, 12, 13, 14), (None, 0))
+BOUNDS |= {0: (1, None), 1: (1, None), 2: (0, None), 3: (0, None), 8: (-1, 1), 9: (-1, 1)}
 
 
 def misheard_phrases(pairs: Sequence[Pair]) -> Iterator[tuple[str, str]]:
@@ -93,33 +93,36 @@ class Trials:
             np.array, zip(*self.rows, strict=True)
         )
 
-    def chances(self, parameters: Array, chosen: Array) -> tuple[Array, Array, Array]:
-        """For the chosen trials: each candidate's chance, the features of the real ones, and their hidden units."""
+    def features_of(self, chosen: Array) -> Array:
+        return self.features[chosen][self.real[chosen]]
+
+    def chances(self, parameters: Array, chosen: Array, features: Array) -> tuple[Array, Array]:
+        """For the chosen trials, whose `features_of` are given: each candidate's chance, and their hidden units."""
         hidden, output = split(parameters)
         real = self.real[chosen]
-        features = self.features[chosen][real]
         units = features @ hidden[:-1] + hidden[-1]
         units /= np.sqrt(1 + units**2)
         odds = np.zeros(real.shape)
         odds[real] = np.exp((units @ output[:UNITS] + features @ output[UNITS:-1] + output[-1]).clip(-80, 80))
-        return odds / (1 + odds.sum(axis=1, keepdims=True)), features, units
+        return odds / (1 + odds.sum(axis=1, keepdims=True)), units
 
     def fit(self, chosen: Array, start: Array, steps: int) -> Array:
         right, real, weights = self.right[chosen], self.real[chosen], self.weights[chosen] / self.weights[chosen].sum()
+        features = self.features_of(chosen)
         decay = np.r_[np.ones((FEATURES + 2) * UNITS), np.full(FEATURES + 1, 0.02)] * DECAY
 
         def loss(parameters: Array) -> tuple[float, Array]:
-            chances, features, units = self.chances(parameters, chosen)
+            chances, units = self.chances(parameters, chosen, features)
             likelihoods = np.where(right.any(axis=1), (chances * right).sum(axis=1), 1 - chances.sum(axis=1)) + 1e-12
             slopes = ((chances - right) * weights[:, None])[real]
-            inner = slopes[:, None] * split(parameters)[1][:UNITS] * (1 - units**2) ** 1.5
+            inner = slopes[:, None] * split(parameters)[1][:UNITS] * (room := 1 - units * units) * np.sqrt(room)
             gradient = np.r_[
                 (features.T @ inner).ravel(), inner.sum(0), slopes @ units, slopes @ features, slopes.sum()
             ]
             return decay @ parameters**2 / 2 - weights @ np.log(likelihoods), gradient + decay * parameters
 
         free = (None, None)
-        bounds = [free] * (FEATURES + 2) * UNITS + [SIGNS.get(feature, free) for feature in range(FEATURES)] + [free]
+        bounds = [free] * (FEATURES + 2) * UNITS + [BOUNDS.get(feature, free) for feature in range(FEATURES)] + [free]
         return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": steps}).x
 
 
@@ -154,14 +157,14 @@ def fit_network(trials: Trials) -> Array:
     chances = np.zeros(trials.right.shape)
     for fold in range(FOLDS):
         held = trials.folds == fold
-        chances[held] = trials.chances(trials.fit(~held, start, 200), held)[0]
+        chances[held] = trials.chances(trials.fit(~held, start, 200), held, trials.features_of(held))[0]
     best, correct = chances.max(axis=1), trials.right[np.arange(len(chances)), chances.argmax(axis=1)]
     for label in sorted({label.removesuffix(" in") for label in trials.labels if label.endswith(" in")}):
         present, absent = trials.labels == f"{label} in", trials.labels == f"{label} out"
         cells = [
             f"{least}: {(best[present] >= least).mean():.0%} match, "
             f"{correct[present & (best >= least)].mean():.1%} right, {(best[absent] >= least).mean():.1%} false"
-            for least in (0.75, 0.8, 0.85)
+            for least in (0.8, 0.85, 0.9)
         ]
         print(f"{label:<24} P@1 {correct[present].mean():.1%}", *cells, sep=" | ")
     return trials.fit(trials.folds >= 0, start, 200)

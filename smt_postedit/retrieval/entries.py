@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -25,8 +26,9 @@ _COLUMNS = {
     "aliases": ("aliases", "alias", "synonyms", "also known as", "aka", "alternate names", "sounds like"),
     "popularity": ("popularity", "weight", "frequency", "count"),
 }
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:([,.])\d{3}(?:\1\d{3})+|(?:[ '’\u00a0\u202f]\d{3})+|,\d{3}(?=\.))")
-_AMBIGUOUS_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}")
+_WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_SPACERS = str.maketrans("", "", " '’\u00a0\u202f")
+_SWAP_MARKS = str.maketrans(".,", ",.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +61,12 @@ class Entry:
 
 
 def field_key(name: str) -> str:
-    return fold(name.strip())
+    """Fields and their values match whatever their case, spacing and width."""
+    return fold(" ".join(unicodedata.normalize("NFKC", name).split()))
 
 
 def _tag(name: str, value: str) -> str:
-    return f"{field_key(name)}={fold(value.strip())}"
+    return f"{field_key(name)}={field_key(value)}"
 
 
 def _values(value: Any) -> list[str]:
@@ -146,17 +149,18 @@ def _table_entries(table: Table) -> Iterator[Entry]:
         yield Entry(name, id, listed, popularity, fields)
 
 
-def _popularities(table: Table) -> Sequence[float]:
+def _popularities(table: Table) -> list[float]:
+    """The column as a whole tells whether its decimal mark is a point or a comma."""
+    cells = [cell.translate(_SPACERS) for cell in table.column("popularity")]
+    swapped = [cell.translate(_SWAP_MARKS) for cell in cells]
+    by_point, by_comma = (all(map(_WITH_POINT.fullmatch, column)) for column in (cells, swapped))
     numbers = []
-    for row, cell in enumerate(table.column("popularity")):
-        plain = cell
-        if grouped := _THOUSANDS.match(cell):
-            plain = re.sub(r"\D", "", grouped[0]) + cell[grouped.end() :]
-        number = as_number(plain.replace(",", ".") or 0)
-        if number is None or _AMBIGUOUS_COMMA.fullmatch(cell):
+    for row, cell in enumerate(swapped if by_comma and not by_point else cells):
+        number = as_number(cell.replace(",", "") or 0) if _WITH_POINT.fullmatch(cell) else None
+        if number is None or (by_point and by_comma and "," in cell):
             raise InputError(
-                f"{table.place(row)}: the popularity {cell!r} is not clearly a number. Write it with no thousands "
-                "separator, such as 1234 or 1.234."
+                f"{table.place(row)}: the popularity {table.column('popularity')[row]!r} is not clearly a number, zero "
+                "or more. Write it with no thousands separator, such as 1234 or 1.234."
             )
         numbers.append(number)
     return numbers

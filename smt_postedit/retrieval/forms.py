@@ -15,6 +15,7 @@ from rapidfuzz.distance import Levenshtein
 
 from smt_postedit.compiled.hashing import word_hashes
 from smt_postedit.compiled.jit import Array, inner
+from smt_postedit.phonetics.inventory import FIRST_LETTER_ID
 from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.retrieval.entries import Entry
 from smt_postedit.retrieval.lexicon import lexicon
@@ -74,7 +75,7 @@ class _Packer:
         zipfs = lexicon(self._lang).zipf(word_hashes(key.removesuffix(".") for key in keys)).tolist()
         for key, zipf, sounds in zip(keys, zipfs, pronouncer(self._lang, self._rough).pronounce(keys), strict=True):
             letters = (letter_ids(key) or bytes(64 + ord(sign) % 191 for sign in key))[:LONGEST]
-            sounds = sounds[:LONGEST] or bytes(128 + letter % 128 for letter in letters)
+            sounds = sounds[:LONGEST] or bytes(FIRST_LETTER_ID + letter % 128 for letter in letters)
             yield bytes([round(10 * zipf), len(letters), len(sounds)]) + letters + sounds
 
 

@@ -19,6 +19,7 @@ Mention = str | Sequence[str]
 
 _TEXT_COLUMNS = ("mention", "raw", "hyp", "hypothesis", "pred_text", "text", "query")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _BATCH = 2000
 
 
@@ -45,7 +46,7 @@ def read_mentions(path: Path, encoding: str | None = None) -> Iterator[list[Hear
         for first_line, text in decoding.line_blocks(chain([head[len(found.mark) :]], chunks), found, name):
             yield _parse(text, name, first_line)
         return
-    if path.suffix.lower() in TABLE_SUFFIXES and "json" not in path.suffix.lower():
+    if path.suffix.lower() in TABLE_SUFFIXES and path.suffix.lower() not in _JSON_SUFFIXES:
         table = read_table(path, {"mention": _TEXT_COLUMNS, "id": ("id",)}, ("mention",), encoding)
         rows = enumerate(zip(table.column("id"), table.column("mention"), strict=True))
         mentions = [_heard(id, text, table.place(row)) for row, (id, text) in rows]
@@ -56,7 +57,7 @@ def read_mentions(path: Path, encoding: str | None = None) -> Iterator[list[Hear
 
 
 def _parse(text: str, name: str, first_line: int) -> list[Heard]:
-    if not _JSON.match(text):
+    if not _JSON.match(text) and not name.lower().endswith(_JSON_SUFFIXES):
         return [_heard("", line, f"{name}:{n}") for n, line in enumerate(decoding.split_lines(text), first_line)]
     mentions = []
     for line, record in json_records(text, name):

@@ -60,6 +60,14 @@ def test_a_catalog_as_people_save_it(write):
         assert read_catalog(path) == ENTRIES
 
 
+@pytest.mark.parametrize(
+    "cells", [("1,200", "35,000.5"), ("1.200", "35.000,5"), ("1 200", "35000,5"), ("1.2e3", "35000.5")]
+)
+def test_a_column_tells_its_decimal_mark(write, cells):
+    entries = read_catalog(write("a.tsv", "name\tpopularity\nA\t{}\nB\t{}\n".format(*cells)))
+    assert [entry.popularity for entry in entries] == [1200, 35000.5]
+
+
 def test_a_list_keeps_commas_and_drops_repeats(write):
     entries = read_catalog(write("names.txt", "Earth, Wind & Fire\r\n\r\n name \r\nEarth, Wind & Fire\r\n"))
     assert [entry.id for entry in entries] == ["Earth, Wind & Fire", "name"]
@@ -128,6 +136,7 @@ def test_mistakes_exit_2_and_leave_the_index(resolve, write, capfd):
         (["resolve", "index", "empty.txt", "--where", "type"], "FIELD=VALUE"),
         (["resolve", "index", write("long.txt", "a\n" + "x" * 2000)], "long.txt:2"),
         (["resolve", "index", write("odd.jsonl", '{"id": 1}')], "odd.jsonl:1"),
+        (["resolve", "index", write("noted.jsonl", '// note\n{"mention": "a"}')], "noted.jsonl:1"),
         (["resolve", "index", "catalog.tsv"], "no header"),
         (["resolve", "index", write("one.txt", "a"), "--word-match"], "--backend"),
     ):
