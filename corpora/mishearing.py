@@ -38,7 +38,7 @@ class Vocabulary(NamedTuple):
     lang: str
     words: Sequence[str]
     zipfs: Array
-    index: SoundSearch
+    by_sound: SoundSearch
 
 
 def learn_confusions(
@@ -142,7 +142,7 @@ class _Recogniser:
 
     def _look_up(self, pieces: Ragged, random: np.random.Generator) -> Array:
         """For each piece a word's row, drawn by its sound and its frequency, or -1."""
-        piece, row, apart = self.vocabulary.index.search(pieces, self.costs, 6, 0.35)
+        piece, row, apart = self.vocabulary.by_sound.search(pieces, self.costs, 6, 0.35)
         merit = _NATS_PER_ZIPF * self.vocabulary.zipfs[row] - _NATS_PER_COST * apart * pieces.lengths[piece]
         order = np.lexsort((-merit - random.gumbel(size=len(merit)), piece))
         found, best = np.unique(piece[order], return_index=True)

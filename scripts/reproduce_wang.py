@@ -54,19 +54,21 @@ class Size:
 
 
 _CPU = Settings(batch_size=64, epochs=20, dropout=0.0, learning_rate=0.002, pieces=2000)
+_QUICK = replace(_CPU, layers=2, epochs=10)
 _GPU = Settings(batch_size=2048, epochs=35, dropout=0.0, learning_rate=0.003, weight_decay=0.05, pieces=32000)
 _TOY = Settings(layers=1, width=16, heads=2, feed_forward=16, epochs=1, batch_size=256, draws=2)
+_FOR_REAL: dict[str, Any] = {"alpha": 0.3, "beta": 0.05, "running_text": 0.0}
 SIZES = {
     "toy": Size(40, 20, _TOY, _TOY, _TOY, _TOY),
-    "small": Size(500, 100, _CPU, _CPU, _CPU, replace(_CPU, running_text=0.0, epochs=10)),
-    "cpu": Size(2000, 400, _CPU, _CPU, _CPU, replace(_CPU, running_text=0.0, epochs=10)),
+    "quick": Size(2000, 400, _QUICK, _QUICK, _QUICK, replace(_QUICK, **_FOR_REAL, epochs=5)),
+    "cpu": Size(2000, 400, _CPU, _CPU, _CPU, replace(_CPU, **_FOR_REAL, epochs=10)),
     "gpu": Size(
         100_000,
         5000,
         sim2=_GPU,
         sim1=_GPU,
         curve=replace(_GPU, batch_size=1024, epochs=40, pieces=4000),
-        real=replace(_GPU, width=256, feed_forward=1024, draws=30, epochs=10, beta=0.05, alpha=0.3, running_text=0.0),
+        real=replace(_GPU, **_FOR_REAL, width=256, feed_forward=1024, draws=30, epochs=10),
     ),
 }
 

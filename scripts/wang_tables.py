@@ -7,7 +7,6 @@ from typing import Any
 from reproduce_wang import CURVE_POINTS, curve_run, read, write
 
 from smt_postedit.corpora.simulator import keys_of
-from smt_postedit.neural.engine import NeuralEngine
 from smt_postedit.neural.resolving import NameResolver
 from smt_postedit.neural.rewriter import Rewriter
 from smt_postedit.neural.variants import VARIANTS
@@ -59,11 +58,14 @@ class Tables:
             self.known[text] = [match.name for match in resolution.matches]
         return [self.known[text] for text in texts]
 
-    def together(self, run: str, mentions: Sequence[str], resolver: NameResolver) -> Rankings:
+    def resolver(self, run: str) -> NameResolver:
+        return NameResolver(Rewriter.load(self.work / run / "model"), self.prepared["names"])
+
+    def together(self, run: str, kind: str, mentions: Sequence[str]) -> Rankings:
         """What `resolve -m` gives. It is slow on a CPU, so it is kept."""
-        path = self.work / run / "resolved.json.gz"
+        path = self.work / run / f"resolved-{kind}.json.gz"
         if not path.exists():
-            resolutions = self.catalog.resolve_all(mentions, second_opinion=resolver)
+            resolutions = self.catalog.resolve_all(mentions, second_opinion=self.resolver(run))
             write(path, [[match.name for match in resolution.matches] for resolution in resolutions])
         return read(path)
 
@@ -90,11 +92,7 @@ class Tables:
             if run := self.runs.get(f"{recipe}-{system}"):
                 yield self.row(system, run["free"], meant)
         yield self.row("sequential, constrained to the catalog", main["constrained"], meant)
-        resolver = NameResolver(Rewriter.load(self.work / f"{recipe}-sequential" / "model"), self.prepared["names"])
-        alone, both = (
-            self.look_up(heard[:LOOKED_UP]),
-            self.together(f"{recipe}-sequential", heard[:LOOKED_UP], resolver),
-        )
+        alone, both = self.look_up(heard[:LOOKED_UP]), self.together(f"{recipe}-sequential", recipe, heard[:LOOKED_UP])
         yield self.row("the index's first name", firsts(alone), meant, alone)
         yield self.row("the index with the sequential model", firsts(both), meant, both)
         yield "\nChanges in entity error rate:\n"
@@ -123,13 +121,13 @@ class Tables:
             ]
             yield f"| {point} | {' | '.join(cells)} |"
 
-    def real(self) -> Iterator[str]:
-        if "real" not in self.runs:
+    def real(self, run: str, model: str) -> Iterator[str]:
+        if run not in self.runs:
             return
         sets = {name: pairs for name, pairs in self.prepared["real"].items() if name.endswith("test")}
         mentions, truths = map(list, zip(*(pair for pairs in sets.values() for pair in pairs), strict=True))
-        resolver = NeuralEngine.load(self.work / "real" / "model").resolver
-        alone, both = self.look_up(mentions), self.together("real", mentions, resolver)
+        resolver = self.resolver(run)
+        alone, both = self.look_up(mentions), self.together(run, "real", mentions)
         free = resolver.rewriter.rewrite([keys_of(mention) for mention in mentions])
         systems = {
             "uncorrected": (mentions, alone),
@@ -138,7 +136,7 @@ class Tables:
             "the index's first name": (firsts(alone), alone),
             "the index with the model": (firsts(both), both),
         }
-        yield "\n### Real misrecognitions"
+        yield f"\n### Real misrecognitions, {model}"
         yield table("Mentions", "System", "WER", "Entity error rate", "P@1", "MRR")
         start = 0
         for name, pairs in sets.items():
@@ -152,6 +150,9 @@ class Tables:
 
 def write_tables(work: Path) -> None:
     tables = Tables(work)
-    text = "\n".join([*tables.simulated("sim2"), *tables.simulated("sim1"), *tables.curves(), *tables.real(), ""])
+    lines = [*tables.simulated("sim2"), *tables.simulated("sim1"), *tables.curves()]
+    lines += tables.real("sim2-sequential", "the sequential model of SIM2")
+    lines += tables.real("real", "a model trained from the catalog alone")
+    text = "\n".join([*lines, ""])
     (work / "tables.md").write_text(text, "utf-8")
     print(text)

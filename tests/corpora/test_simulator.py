@@ -39,7 +39,7 @@ def test_a_word_that_no_pair_holds_is_misheard_by_sound():
 
 
 def test_without_a_vocabulary_only_the_pairs_give_errors():
-    nothing = Vocabulary("en", [], np.zeros(0), common_words("en").index)
+    nothing = Vocabulary("en", [], np.zeros(0), common_words("en").by_sound)
     assert learn_confusions([Pair("a bill", "a bilge")], ["bilge kapitol"], nothing) == {"bilge": {"bill": 1}}
 
 
