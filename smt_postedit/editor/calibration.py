@@ -69,7 +69,7 @@ def _best_margins(held_out: HeldOut, bars: Bars) -> list[float]:
         alone = stands_alone(judged.reading)[words.bounds[:-1]]
         sizes[correct] += np.bincount(alone, np.diff(words.bounds) - 2, 2)
         for index, margin in enumerate(_MARGINS):
-            rows = best_set(judged.edits, worth - margin * judged.features["size"])
+            rows = best_set(judged.edits, worth * (1 - margin / np.maximum(judged.value, 1e-6)))
             errors[index, correct] += np.bincount(alone, sample.errors(judged.edits.take(rows)), 2)
     rate, harm = (errors / sizes).swapaxes(0, 1)
     costs = rate + _HARM_WEIGHT * harm + 2 * np.maximum(harm - _MOST_HARM, 0)
@@ -82,7 +82,7 @@ def _risk_bars(held_out: HeldOut) -> dict[str, float]:
     outcomes: dict[str, list[tuple[float, bool]]] = {}
     for sample, judged in held_out:
         rows = best_set(judged.edits, judged.features["size"] * (judged.value - _MARGINS[0]))
-        columns = judged.confidence[rows], _gains(sample, judged, rows) > 0, judged.is_attested(rows)
+        columns = judged.confidence[rows], _gains(sample, judged, rows) >= judged.features["size"][rows], judged.is_attested(rows)
         for risk, confidence, right, attested in zip(judged.risks(rows), *(c.tolist() for c in columns), strict=True):
             if risk and attested:
                 outcomes.setdefault(risk, []).append((confidence, right))

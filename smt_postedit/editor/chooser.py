@@ -35,7 +35,7 @@ class Judged:
     edits: Candidates
     features: Features
     value: Array  # expected word errors removed for each word changed, from -1 to 1
-    confidence: Array  # the chance that it removes errors
+    confidence: Array  # the chance that every word it changes is then right
 
     def phrases(self, rows: Array) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
         """The old and new keys of these edits."""
@@ -82,10 +82,11 @@ class Bars:
         """What each edit is expected to gain beyond the margin; at most 0 if it should not be made."""
         size, margin = judged.features["size"], self.margin_of(judged)
         if least_confidence is None or self.is_silent:
-            worth = size * (judged.value - margin) * (judged.confidence >= LEAST_CONFIDENCE)
+            worth = size * (judged.value - margin) * (np.maximum(judged.confidence, judged.value) >= LEAST_CONFIDENCE)
         else:
             worth = size * np.maximum(judged.value - margin, 0.01 * judged.confidence)
             worth *= judged.confidence >= least_confidence
+        worth *= 1 + judged.confidence  # of two edits that gain about as much, prefer the one that is wholly right
         rows = np.flatnonzero(worth > 0)
         risks = judged.risks(rows)
         needed = np.array([self.risks.get(risk, np.inf) if risk else 0 for risk in risks])

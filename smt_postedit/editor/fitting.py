@@ -44,10 +44,10 @@ class Examples:
         parts = list(zip(samples, edits, paths, strict=True))
         targets = np.concatenate([np.divide(*path.error_gains(own, sample.corpus)) for sample, own, path in parts])
         halves = np.concatenate([sample.half(own.start) for sample, own, _ in parts])
-        return cls(_stacked(features), targets.astype(np.float32), halves, list(map(len, edits)))
+        return cls(stacked_rows(features), targets.astype(np.float32), halves, list(map(len, edits)))
 
 
-def _stacked(features: Sequence[Features]) -> Array:
+def stacked_rows(features: Sequence[Features]) -> Array:
     rows = np.empty((len(features[0]), sum(len(next(iter(part.values()))) for part in features)), np.float32)
     for row, name in zip(rows, features[0], strict=True):
         np.concatenate([part[name] for part in features], out=row, casting="unsafe")
@@ -90,7 +90,7 @@ class Fitter:
         examples = Examples.of_edits(samples, candidates, features, paths)
         value, values = self._cross_fit("value", examples, (1 + examples.targets) / 2)
         step(3, 4)
-        confidence, chances = self._cross_fit("confidence", examples, np.heaviside(examples.targets, 0))
+        confidence, chances = self._cross_fit("confidence", examples, np.floor(np.maximum(examples.targets, 0)))
         step(4, 4)
         judged = [
             Judged(reading, edits, known, np.tanh(worth / 2), 1 / (1 + np.exp(-sure)))
@@ -99,7 +99,7 @@ class Fitter:
         return Chooser(detector, screen, value, confidence), judged
 
     def _detector(self, samples: Sequence[Sample]) -> Forest:
-        rows = _stacked(list(self.pool.map(lambda sample: sample.reading.features, samples)))
+        rows = stacked_rows(list(self.pool.map(lambda sample: sample.reading.features, samples)))
         wrong = np.concatenate([sample.corpus.raw_changed for sample in samples]).astype(np.float32)
         return self._fit("detector", rows, wrong, np.concatenate([sample.corpus.raw.is_word for sample in samples]))
 
