@@ -99,7 +99,7 @@ def fit_screen(prepared: Prepared, chooser: TermChooser) -> Forest:
 def fit_judge(prepared: Prepared, chooser: TermChooser) -> Forest:
     parts: Examples = []
     for trial, targets in prepared:
-        features, right, _ = examples(trial.pairs, targets, chooser)
+        features, right, _, _ = examples(trial.pairs, targets, chooser)
         if len(right):
             parts.append(thinned(features, right, np.where(features[:, ALL_FEATURES.index("own_odds")] > -4, 1, 0.4)))
     return fit(parts, ALL_FEATURES, 250, 5, 0.06)

@@ -21,13 +21,15 @@ _FORESTS = ("suspicion", "screen", "judge")
 @dataclass(frozen=True)
 class TermChooser:
     """`suspicion` says how far from a span to search. `screen` weighs each candidate alone, and `judge` weighs those
-    that pass among their rivals and earlier mentions. `refuted` holds keys of edits that a user's pairs showed wrong.
+    that pass among their rivals and earlier mentions. `refuted` holds keys of edits that a user's pairs showed wrong,
+    and `real_word_chance` is the confidence from which they showed that even a real word should give way.
     """
 
     suspicion: Forest
     screen: Forest
     judge: Forest
     refuted: Array
+    real_word_chance: float = np.inf
 
     def limits(self, span_features: Array, list_size: float) -> Array:
         """The distance to search within for each span: less where the span is ordinary or the list is long."""
@@ -37,7 +39,9 @@ class TermChooser:
 
     def save(self, path: Path) -> None:
         trees = {key: array for name in _FORESTS for key, array in getattr(self, name).arrays(f"{name}_").items()}
-        np.savez_compressed(path, names=np.array(ALL_FEATURES), refuted=self.refuted, **trees)
+        np.savez_compressed(
+            path, names=np.array(ALL_FEATURES), refuted=self.refuted, real_word_chance=self.real_word_chance, **trees
+        )
 
     @classmethod
     def load(cls, path: Path) -> "TermChooser":
@@ -45,7 +49,8 @@ class TermChooser:
         with np.load(path) as stored:
             if path != DEFAULT_CHOOSER and tuple(stored["names"]) != ALL_FEATURES:
                 return replace(default_chooser(), refuted=stored["refuted"])
-            return cls(refuted=stored["refuted"], **{name: Forest.from_arrays(stored, f"{name}_") for name in _FORESTS})
+            suspicion, screen, judge = (Forest.from_arrays(stored, f"{name}_") for name in _FORESTS)
+            return cls(suspicion, screen, judge, stored["refuted"], float(stored["real_word_chance"]))
 
 
 @cache

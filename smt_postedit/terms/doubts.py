@@ -9,8 +9,9 @@ from smt_postedit.terms.scan import CAPITALISED
 from smt_postedit.terms.targets import HINT, Targets
 from smt_postedit.text.kinds import risk_of
 
+RARE_WORD, REAL_WORD = "what was heard is a real word, if a rare one", "what was heard is a real word or name"
 _CLOSE_TIE = 1.2  # in log-odds
-_COMMON_ZIPF, _FAMILIAR_ZIPF = 3.7, 4.0
+_COMMON_ZIPF, _FAMILIAR_ZIPF = 3.7, 4.7
 _MENTIONED, _ESTABLISHED = 0.5, 1.5  # earlier mentions, counting each likely mishearing by its chance
 _CODE = re.compile(r"[^\W\d]|[ivx]{2,4}")  # the B of hepatitis B, the II of phase II
 _ADDRESS = re.compile(r"\.[^\W\d]{2}")
@@ -63,7 +64,7 @@ class Proposal:
         if new == [f"{old[0]}s"] and targets.facts.ordinary[targets.words.row(self.row)].all():
             return "it may be the singular of ordinary words"
         if len(old) in (1, len(new)) and self.heard.facts.known[self.heard.words.ids[self.first : self.end]].all():
-            return "" if self._real_words_give_way() else f"{' '.join(old)!r} is a real word or name"
+            return "" if self._real_words_give_way() else RARE_WORD if self._may_be_a_drug else REAL_WORD
         if len(old) == len(new) == 1 and self._is_other_rare_word(*old, *new):
             return f"{old[0]!r} may be another name"
         return ""
@@ -80,42 +81,55 @@ class Proposal:
         return differs and min(len(old), len(new)) >= 6 and sorted(old) != sorted(new)
 
     def _real_words_give_way(self) -> bool:
-        """They do if something vouches for the term, and they are everyday words or sound the same as it."""
-        heard, features, changed = self.heard, self.features, slice(self.first, self.end)
-        everyday = heard.facts.ordinary[heard.words.ids[changed]]
+        """They do if something vouches for the term, and they are everyday words or another spelling of its sound."""
+        features, zipf = self.features, self.features["changed_zipf"]
         if features["letter_cost"] == 0 and features["written_words"] > features["changed_words"]:
-            return not everyday.any()
-        if (
-            features["term_words"] == 1
-            and features["written_zipf"] >= _FAMILIAR_ZIPF
-            and features["changed_zipf"] > 2.3
-        ):
-            return False  # the recogniser knows this term, and chose another word
-        zipf, uncapitalised = features["changed_zipf"], features["changed_capitals"] == 0
-        same_sound = features["sound_cost"] <= 0.3 and features["changed_distance"] <= 0.055
+            return not self.heard.facts.ordinary[self.heard.words.ids[self.first : self.end]].any()
         same_consonants = features["consonant_cost"] == 0 and features["changed_distance"] <= 0.12
         # Word lists hold the usual misspellings of a word too, at a fraction of its frequency.
-        is_misspelling = zipf < max(min(features["written_zipf"] - 0.8, 2.3), 1.4)
-        if is_misspelling and same_consonants and features["letter_cost"] <= 1:
-            return True
-
-        if uncapitalised:
-            everyday = everyday | (heard.zipfs[changed] >= _COMMON_ZIPF)
-        else:
-            everyday = everyday & heard.common_nouns(self.first, self.end)
-        if features["term_words"] > 1:  # its other words vouch for it, unless this is somebody else's name
-            everyday = everyday & (heard.words.cases[changed] != CAPITALISED)
-        elif not (
-            self._mishearings >= _MENTIONED
-            or self.mentions >= (_MENTIONED if everyday.any() else _ESTABLISHED)
-            or (same_sound and features["same_words"] >= 2)
+        if (
+            zipf < max(min(features["written_zipf"] - 0.8, 2.3), 1.4)
+            and same_consonants
+            and features["letter_cost"] <= 1
         ):
-            return False
-        is_no_name = uncapitalised and self.targets.listed[self.row].text[0].isupper() and zipf >= 2.5
-        is_rare_surname = (
-            not uncapitalised and self.start > self.targets.words.offsets[self.row] and zipf < _COMMON_ZIPF
+            return True
+        same_sound = features["sound_cost"] <= 0.3 and features["changed_distance"] <= 0.055
+        everyday, lower_case = self._has_everyday_word(), features["changed_capitals"] == 0
+        is_proper = self.targets.listed[self.row].text[0].isupper()
+        if features["term_words"] > 1:  # its other words vouch for it
+            is_vague = is_proper and zipf >= 2.5 if lower_case else zipf < _COMMON_ZIPF
+            return everyday or same_sound or (same_consonants and is_vague)
+        term_word = self.targets.words.values[self.start]
+        if features["written_zipf"] >= (_COMMON_ZIPF if self.targets.facts.ordinary[term_word] else _FAMILIAR_ZIPF):
+            return False  # the recogniser knows this word, and chose another
+        # A rare name that the recogniser has not once written is one that it cannot spell.
+        is_unspellable = is_proper and features["written_zipf"] < 3 and not features["exact_mentions"]
+        if is_unspellable and ((same_sound and zipf < _COMMON_ZIPF) or (same_consonants and features["same_words"])):
+            return True
+        is_vouched_for = (
+            self._mishearings >= _MENTIONED
+            or self.mentions >= (_MENTIONED if everyday else _ESTABLISHED)
+            or (same_sound and features["same_words"] >= 2)
         )
-        return bool(everyday.any() or same_sound or (same_consonants and (is_no_name or is_rare_surname)))
+        return is_vouched_for and (
+            everyday or same_sound or (same_consonants and lower_case and is_proper and zipf >= 2.5)
+        )
+
+    def _has_everyday_word(self) -> bool:
+        """Whether a changed word is an ordinary one that is not serving as somebody's name."""
+        heard, changed = self.heard, slice(self.first, self.end)
+        ordinary = heard.facts.ordinary[heard.words.ids[changed]]
+        if self.features["changed_capitals"] == 0:
+            return bool((ordinary | (heard.zipfs[changed] >= _COMMON_ZIPF)).any())
+        if self.features["term_words"] > 1:
+            ordinary = ordinary & (heard.words.cases[changed] != CAPITALISED)
+        return bool((ordinary & heard.common_nouns(self.first, self.end)).any())
+
+    @property
+    def _may_be_a_drug(self) -> bool:
+        """A rare word that is not part of a capitalised name."""
+        in_name = self.features["shared_words"] > 0 and self.features["changed_capitals"] >= 2
+        return self.features["changed_zipf"] < 3.3 and not in_name
 
 
 def _are_other_codes(old: str, new: str) -> bool:

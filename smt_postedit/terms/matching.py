@@ -8,7 +8,7 @@ import numpy as np
 
 from smt_postedit.terms.chooser import ALL_FEATURES, TermChooser
 from smt_postedit.terms.company import RIVAL_FEATURES, Mentions, outdone, rivals
-from smt_postedit.terms.doubts import Proposal
+from smt_postedit.terms.doubts import REAL_WORD, Proposal
 from smt_postedit.terms.heard import Heard
 from smt_postedit.terms.scan import Words
 from smt_postedit.terms.targets import HINT, NAME, PART, Targets
@@ -75,6 +75,8 @@ class Matcher:
         for (first, end, row, *change), (chance, lead, *values) in zip(places, judged, strict=True):
             proposal = Proposal(heard, targets, row, lead, dict(zip(ALL_FEATURES, values, strict=True)), *change)
             against = proposal.doubt() if chance >= LEAST_TO_APPLY else ""
+            if against == REAL_WORD and chance >= self._chooser.real_word_chance:
+                against = ""
             reason = f"sounds like {'a word of ' if targets.kinds[row] == PART else ''}the listed term"
             remarks = ", which came up earlier" * (proposal.mentions > 0.5) + (against and f", but {against}")
             edit = self._edit(heard, first, row, written(heard, targets, first, end, row), reason, remarks, chance)

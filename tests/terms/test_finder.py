@@ -195,6 +195,22 @@ def test_pairs_teach_the_chooser_how_far_to_trust_a_likeness(find):
     assert confidence(finder.adapted(pairs, pairs[:30])) > confidence(finder)
 
 
+@pytest.mark.parametrize("agreed", [True, False])
+def test_only_corrections_that_agree_let_a_real_name_give_way_and_never_a_drug(correct, tmp_path, agreed):
+    given = "Anna Boris Clara David Emma Frank Greta Henry Irene James Karen Louis Maria Nigel Oscar"
+    surnames = {"Connelly": "Donnelly", "Grady": "Brady", "Johnson": "Johnston"}
+    names = [(f"{first} {heard}", f"{first} {listed}") for first in given.split() for heard, listed in surnames.items()]
+    pairs = [
+        Pair(f"Next is {heard} today.", f"Next is {listed if agreed else heard} today.") for heard, listed in names
+    ]
+    finder = TermFinder(parse_terms([*(listed for _, listed in names), "Sarah Johnston", "prednisone acetate"]))
+    finder.adapted(pairs).save(tmp_path)
+    expected = f"Next is Sarah {'Johnston' if agreed else 'Johnson'} today. She takes prednisolone acetate."
+    assert (
+        correct(TermFinder.load(tmp_path), "Next is Sarah Johnson today. She takes prednisolone acetate.") == expected
+    )
+
+
 def test_the_shipped_chooser_was_fitted_on_these_features():
     with np.load(DEFAULT_CHOOSER) as shipped:
         assert tuple(shipped["names"]) == ALL_FEATURES
