@@ -19,6 +19,7 @@ FEATURES = 16
 _SAME_LETTERS = 7  # the feature
 _LITERAL_LEAD = 0.7  # nats; a name spelt as it was heard is at least twice as likely as any other
 _NATS_BY_CHANCE = 3.0  # to guess one sound
+_MOST_ADDED = 6  # sounds that count in a name's favour; a recogniser's loop of one common sound must not
 _SMALLEST, _LARGEST = 200, 300_000  # entries; a smaller catalog gets no more benefit of the doubt
 _LETTER_COSTS = 1 - np.eye(256, dtype=np.float32)
 _LETTER_SHARE = 0.35  # of the first, cheap cost
@@ -154,10 +155,11 @@ def _describe(
             if owners[rows[other]] == entries[count]:
                 cheap[other] = np.inf
         form, row = values[offsets[rows[index]] : offsets[rows[index] + 1]], features[count]
+        explained = min(len(sounds), found[index, 2] + _MOST_ADDED)
         for side in range(len(channels)):
             length = unpack(form, side, meant, places)
             chance = log_chance(heard, meant[:length], places, side, channels[side], contexts, chances, paths)
-            row[side], row[2 + side] = (chance + _NATS_BY_CHANCE * len(sounds)) / 10, (chance - own[side]) / 10
+            row[side], row[2 + side] = (chance + _NATS_BY_CHANCE * explained) / 10, (chance - own[side]) / 10
         by_sound, by_letter, longer = found[index, 0], found[index, 1], max(found[index, 2], len(sounds), 1)
         if not len(channels):  # how much better than by chance, as for the channels
             row[0], row[1] = (0.4 * len(sounds) - by_sound) / 2, (0.5 * len(letters) - by_letter) / 4

@@ -79,6 +79,11 @@ def test_what_is_no_name_gets_none(catalog, heard):
     assert catalog.resolve(heard).status == "none"
 
 
+def test_a_recognisers_loop_matches_nothing():
+    loops = [f"{word} " * times for word in ("a", "n", "the", "in") for times in (10, 20, 40, 200)]
+    assert {found.status for found in Catalog(["Brindlewick Harbour", "Adele"]).resolve_all(loops)} == {"none"}
+
+
 def test_namesakes_are_ambiguous_unless_one_is_far_more_popular(catalog):
     for top in (1, 10):
         assert catalog.resolve("spring field", top=top, min_score=0.3).status == "ambiguous"
