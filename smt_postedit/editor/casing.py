@@ -9,6 +9,7 @@ from smt_postedit.align.corpus import Corpus
 from smt_postedit.align.spellings import hyphenated
 from smt_postedit.compiled.hashing import combine, look_up, make_table, word_hashes
 from smt_postedit.compiled.jit import Array
+from smt_postedit.compiled.ragged import sums
 from smt_postedit.compiled.words import Words, pack_words, unpack_words
 from smt_postedit.editor.counts import COUNT, Context, chance, read_counts, tally
 from smt_postedit.editor.reading import shape_of
@@ -114,7 +115,8 @@ class _Offers:
 
     def __init__(self, casing: Casing, words: Words, continues: Array | bool = True) -> None:
         at = np.flatnonzero(words.is_word)
-        variants, variant = np.unique(words.form[at] * 3 + _places(words, continues)[at], return_inverse=True)
+        places, shouted = _places(words, continues)[at], _is_shouted(words)[at]
+        variants, variant = np.unique(words.form[at] * 3 + places, return_inverse=True)
         indices, places = np.divmod(variants, 3)
         forms = [words.forms[index] for index in indices.tolist()]
         keys = [words.keys[index] for index in words.form_keys[indices].tolist()]
@@ -126,8 +128,14 @@ class _Offers:
         shapes[differs] = [
             1 + 4 * shape_of(forms[row]) + shape_of(self.forms[row]) for row in np.flatnonzero(differs).tolist()
         ]
-        self.keys = combine(word_hashes(forms), places)[self.variant]
-        self.classes = combine(shapes, places)[self.variant]
+        setting = places[self.variant] + 3 * shouted[differs[variant]]
+        self.keys, self.classes = (combine(keys[self.variant], setting) for keys in (word_hashes(forms), shapes))
+
+
+def _is_shouted(words: Words) -> Array:
+    """At each position, whether its sentence has no lower case. Only elsewhere do capitals mark an acronym."""
+    lower = np.array([form != form.upper() for form in words.forms])[words.form] & words.is_word
+    return (sums(lower, words.bounds[:-1], words.bounds[1:]) == 0)[words.sentence]
 
 
 def _places(words: Words, continues: Array | bool = True) -> Array:

@@ -111,6 +111,9 @@ class Reading:
             "sentence lean": total(features["lean"], first, last),
             "window length": earlier,
             "window lean": window(features["lean"]),
+            "window error rate": window(features["error rate"]),
+            "window raw marks": window(features["lean"] < -1),
+            "window corrected marks": window(features["lean"] > 1.5),
             "window unknown": window((features["written"] == 0) & (features["zipf"] < 2)),
         }
 
