@@ -5,16 +5,32 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy.typing as npt
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Array = npt.NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing numba's whole compiler and SciPy, which doubles start-up time."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher._cache = _QuickCache(function)
+    return cast(Function, dispatcher)
+
+
 def jit(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function)
 
 
 def inner(function: Function) -> Function:
     """For helpers of compiled loops. They cannot allocate, which spares them all reference counting."""
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
-    return cast(Function, compiler(function))
+    return _compiled(function, _nrt=False, no_cfunc_wrapper=True)

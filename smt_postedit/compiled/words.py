@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from smt_postedit.compiled.hashing import word_hashes
-from smt_postedit.compiled.jit import Array
+from smt_postedit.compiled.hashing import RANGE, SEED, claim, extend, word_hashes
+from smt_postedit.compiled.jit import Array, jit
 from smt_postedit.compiled.ragged import Ragged, distinct, grouped, offsets_of, ragged_bytes, ranges, slices
 from smt_postedit.text.sentences import sentence_starts
 from smt_postedit.text.tokens import tokenize
@@ -138,6 +138,34 @@ def _code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
+@jit
+def _chunks(characters: Array, is_space: Array) -> tuple[Array, Array, Array]:
+    """Where each stretch between spaces starts, and its number; and the span of the first with each number."""
+    most = len(characters) // 2 + 1
+    starts, numbers, examples = np.empty(most, np.int64), np.empty(most, np.int64), np.empty((2, most), np.int64)
+    keys = np.empty(most, np.int64)
+    count = start = 0
+    key = SEED
+    for position in range(len(characters)):
+        if not is_space[min(characters[position], len(is_space) - 1)]:
+            key = extend(key, np.int64(characters[position]))
+            continue
+        if position > start:
+            starts[count], numbers[count], keys[count] = start, position, key
+            count += 1
+        start, key = position + 1, SEED
+    table = np.zeros(count * 5 // 4 + 2, RANGE)
+    found = 0
+    for chunk in range(count):
+        row = table[claim(table, keys[chunk])]
+        if row["end"] == 0:
+            examples[0, found], examples[1, found] = starts[chunk], numbers[chunk]
+            found += 1
+            row["end"] = found
+        numbers[chunk] = row["end"] - 1
+    return starts[:count], numbers[:count], examples[:, :found]
+
+
 def _chunk_words(chunk: str) -> tuple[tuple[str, str, int, int], ...]:
     word = chunk.rstrip(".,?")
     if word.isascii() and word.isalpha():  # as most are
@@ -151,9 +179,8 @@ _cached_chunk_words = lru_cache(maxsize=1 << 16)(_chunk_words)
 def read_words(passages: Sequence[str]) -> Words:
     """No token holds a space, so each distinct stretch between spaces is tokenised only once."""
     text = "\n".join([*passages, ""])
-    chunks, chunk_at = numbered(text.split())
-    space = _IS_SPACE.take(_code_points(" " + text), mode="clip")
-    chunk_starts = np.flatnonzero(space[:-1] > space[1:])
+    chunk_starts, chunk_at, examples = _chunks(_code_points(text), _IS_SPACE)
+    chunks = [text[start:end] for start, end in zip(*examples.tolist(), strict=True)]
 
     tokenised = [(_cached_chunk_words if len(chunk) < 64 else _chunk_words)(chunk) for chunk in chunks]
     written, folded, starts, ends = tuple(zip(*chain.from_iterable(tokenised), strict=True)) or [()] * 4
