@@ -74,7 +74,7 @@ class Matcher:
         matches, in_doubt = [], set[int]()
         for (first, end, row, *change), (chance, lead, *values) in zip(places, judged, strict=True):
             proposal = Proposal(heard, targets, row, lead, dict(zip(ALL_FEATURES, values, strict=True)), *change)
-            against = proposal.doubt() if chance >= LEAST_TO_APPLY else ""
+            against = proposal.doubt()
             if against == REAL_WORD and chance >= self._chooser.real_word_chance:
                 against = ""
             reason = f"sounds like {'a word of ' if targets.kinds[row] == PART else ''}the listed term"
