@@ -8,11 +8,12 @@ import argparse
 import random
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
-from speech import DEFAULT_WORK, QUICK, VOICES, Utterance, transcribe
+from speech import DEFAULT_WORK, QUICK, VOICES, UnfinishedError, Utterance, transcribe
 from xxhash import xxh3_64_hexdigest
 
 from smt_postedit import Editor, Pair, __version__
@@ -40,26 +41,32 @@ class Experiment:
     test: list[Utterance]
     work: Path
     settings: dict
+    finished_only: bool = False
+
+    def _transcribe(self, utterances: Sequence[Utterance], *files: Path) -> list[Recognition]:
+        return transcribe(utterances, self.work, *files, settings=self.settings, finished_only=self.finished_only)
 
     def stock(self, utterances: Sequence[Utterance]) -> list[Recognition]:
-        return transcribe(utterances, self.work, settings=self.settings)
+        return self._transcribe(utterances)
 
     def general(self, utterances: Sequence[Utterance]) -> list[Recognition]:
         """Under the stock model as it is unpacked for mixing."""
         if not (path := self.work / "models" / "general.arpa").exists():
             write_arpa(general_model(), path)
-        return transcribe(utterances, self.work, path, settings=self.settings)
+        return self._transcribe(utterances, path)
 
     def adaptation(self, sources: Sequence[Utterance | Recognition]) -> Path:
         texts = [source.text for source in sources]
         folder = self.work / "models" / xxh3_64_hexdigest("\n".join([__version__, *texts]).encode())
         if not (folder / REPORT_FILE).exists():
+            if self.finished_only:
+                raise UnfinishedError
             adapt(general_model(), texts).save(folder)
         return folder
 
     def adapted(self, sources: Sequence[Utterance | Recognition], utterances: Sequence[Utterance]) -> list[Recognition]:
         folder = self.adaptation(sources)
-        return transcribe(utterances, self.work, folder / MODEL_FILE, folder / LEXICON_FILE, self.settings)
+        return self._transcribe(utterances, folder / MODEL_FILE, folder / LEXICON_FILE)
 
     def rate(self, texts: Sequence[str], voice: str | None = None) -> float:
         chosen = [i for i, utterance in enumerate(self.test) if voice in (None, utterance.voice)]
@@ -101,12 +108,24 @@ def post_edit(spoken: Sequence[Utterance], heard: Sequence[Recognition], texts: 
 
 def baseline_table(experiment: Experiment) -> list[str]:
     """The output of the better general model."""
-    stock, unpacked = (texts_of(system(experiment.test)) for system in (experiment.stock, experiment.general))
-    best = min(stock, unpacked, key=experiment.rate)
+    outputs = {"Stock": texts_of(experiment.stock(experiment.test))}
+    with suppress(UnfinishedError):
+        outputs["Unpacked for mixing"] = texts_of(experiment.general(experiment.test))
+    best = min(outputs.values(), key=experiment.rate)
     start_table("General models")
-    experiment.row("Stock", stock, best)
-    experiment.row("Unpacked for mixing", unpacked, best)
+    for name, texts in outputs.items():
+        experiment.row(name, texts, best)
     return best
+
+
+def method_outputs(experiment: Experiment, method: str, size: int) -> dict[str, list[str]]:
+    """The test transcripts of each variant of a method, the main one last."""
+    train = experiment.train[:size]
+    if method == POST_EDITOR:
+        heard, raw = experiment.stock(train), texts_of(experiment.stock(experiment.test))
+        return {", `--engine smt`": post_edit(train, heard, raw, "smt"), "": post_edit(train, heard, raw, "auto")}
+    sources = experiment.stock(train) if method == UNSUPERVISED else train
+    return {"": texts_of(experiment.adapted(sources, experiment.test))}
 
 
 def method_table(experiment: Experiment, method: str, sizes: list[int], baseline: list[str]) -> dict[int, float]:
@@ -114,17 +133,11 @@ def method_table(experiment: Experiment, method: str, sizes: list[int], baseline
     start_table(method)
     gains = {}
     for size in sizes:
-        train = experiment.train[:size]
         paper = f"{relative_gain(PAPER_BASELINE, PAPER[method][size]):.1f}%" if size in PAPER[method] else ""
-        if method == POST_EDITOR:
-            heard, raw = experiment.stock(train), texts_of(experiment.stock(experiment.test))
-            experiment.row(f"{size:,}, `--engine smt`", post_edit(train, heard, raw, "smt"), baseline, paper)
-            texts = post_edit(train, heard, raw, "auto")
-        else:
-            sources = experiment.stock(train) if method == UNSUPERVISED else train
-            texts = texts_of(experiment.adapted(sources, experiment.test))
-        experiment.row(f"{size:,}", texts, baseline, paper)
-        gains[size] = relative_gain(experiment.rate(baseline), experiment.rate(texts))
+        with suppress(UnfinishedError):
+            for variant, texts in method_outputs(experiment, method, size).items():
+                experiment.row(f"{size:,}{variant}", texts, baseline, paper)
+                gains[size] = relative_gain(experiment.rate(baseline), experiment.rate(texts))
     return gains
 
 
@@ -148,12 +161,12 @@ def recovery_table(experiment: Experiment) -> None:
     test = [utterance for utterance in experiment.test if not known.issuperset(utterance.text.split())]
     said = [Counter(word for word in utterance.text.split() if word not in known) for utterance in test]
     unknown = sum(said, Counter())
+    before, after = texts_of(experiment.stock(test)), texts_of(experiment.adapted(experiment.train, test))
     start_table("Unknown words", "", "")
     print_row("Words recovered from the training text", len(recovered))
     print_row("Unknown words in the test text (distinct)", f"{unknown.total()} ({len(unknown)})")
     covered = Counter({word: count for word, count in unknown.items() if word in recovered})
     print_row("Of those, in the new lexicon (distinct)", f"{covered.total()} ({len(covered)})")
-    before, after = texts_of(experiment.stock(test)), texts_of(experiment.adapted(experiment.train, test))
     found = sum((words & Counter(text.split()) for words, text in zip(said, after, strict=True)), Counter())
     print_row("Of those, recognised after adaptation (distinct)", f"{found.total()} ({len(found)})")
     rates = (line_errors(texts, [utterance.text for utterance in test]).rate for texts in (before, after))
@@ -166,13 +179,14 @@ def plot(gains: dict[str, dict[int, float]], path: Path) -> None:
     figure = Figure(figsize=(8, 4), layout="constrained")
     axes = figure.subplots()
     for (method, curve), marker in zip(gains.items(), "osD", strict=False):
-        (line,) = axes.plot([0, *curve], [0, *curve.values()], marker=marker, label=method)
-        paper = {0: 0.0} | {size: relative_gain(PAPER_BASELINE, rate) for size, rate in PAPER[method].items()}
+        (line,) = axes.plot(list(curve), list(curve.values()), marker=marker, label=method)
+        paper = {size: relative_gain(PAPER_BASELINE, rate) for size, rate in PAPER[method].items()}
         axes.plot(
             paper.keys(), paper.values(), ":", marker=marker, color=line.get_color(), mfc="none", label="in the paper"
         )
-    axes.set(xlabel="Training sentences", ylabel="Relative WER gain (%)", xticks=[0, *PAPER[POST_EDITOR]])
+    axes.set(xlabel="Training sentences", ylabel="Relative WER gain (%)", xticks=list(PAPER[POST_EDITOR]))
     axes.set_title("pocketsphinx on synthetic speech, beside Cucu et al. (2013)")
+    axes.axhline(0, color="black", linewidth=0.8)
     axes.grid(alpha=0.3)
     figure.legend(loc="outside center right", frameon=False)
     figure.savefig(path, dpi=110)
@@ -195,21 +209,22 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="a PNG file for the learning curves; needs matplotlib")
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK, help="where clips, models and transcripts are kept")
     parser.add_argument("--default-search", action="store_true", help="pocketsphinx's own, slower search settings")
+    parser.add_argument("--finished-only", action="store_true", help="recognise nothing; print the rows that are ready")
     options = parser.parse_args()
     train = [Utterance(VOICES[0], text) for text in sample(options.train, max(options.sizes))]
     test = [Utterance(voice, text) for voice, text in zip(cycle(VOICES), sample(options.test, options.test_size))]
     if len(train) < max(options.sizes):
         parser.error(f"{options.train} has only {len(train)} sentences. Give smaller --sizes.")
-    experiment = Experiment(train, test, options.work, {} if options.default_search else QUICK)
+    experiment = Experiment(train, test, options.work, {} if options.default_search else QUICK, options.finished_only)
     if chosen := [method for name, method in methods.items() if name in options.tables]:
         baseline = baseline_table(experiment)
         gains = {method: method_table(experiment, method, sorted(options.sizes), baseline) for method in chosen}
         if options.plot:
             plot(gains, options.plot)
-    if "stacked" in options.tables:
-        stacked_table(experiment)
-    if "recovery" in options.tables:
-        recovery_table(experiment)
+    for name, table in {"stacked": stacked_table, "recovery": recovery_table}.items():
+        if name in options.tables:
+            with suppress(UnfinishedError):
+                table(experiment)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,10 @@ QUICK = {"fwdflat": False, "maxhmmpf": 3000, "maxwpf": 10}
 _LETTERS = re.compile(r"(?<!\S)(?!(?:a i|i a)(?!\S))[a-z](?: [a-z])+(?!\S)")
 
 
+class UnfinishedError(Exception):
+    """Some of the transcripts that were asked for are not in the work folder yet."""
+
+
 class Utterance(NamedTuple):
     voice: str
     text: str
@@ -53,6 +57,7 @@ def transcribe(
     lm: Path | None = None,
     lexicon: Path | None = None,
     settings: dict = QUICK,
+    finished_only: bool = False,
 ) -> list[Recognition]:
     """What pocketsphinx hears. Transcripts are stored by the content of the model and lexicon, and the settings."""
     system = [xxh3_64_hexdigest(path.read_bytes()) if path else None for path in (lm, lexicon)]
@@ -62,6 +67,8 @@ def transcribe(
     records = (json.loads(line) for line in lines if line.endswith("]]"))  # a killed run may leave half a line
     heard = {name: Recognition(text, tuple(confidences)) for name, text, confidences in records}
     if waiting := [utterance for utterance in dict.fromkeys(utterances) if utterance.name not in heard]:
+        if finished_only:
+            raise UnfinishedError
         recogniser = Recogniser(lm, lexicon, **settings)
         with log.open("a", encoding="utf-8") as file:
             for done, utterance in enumerate(waiting, 1):
