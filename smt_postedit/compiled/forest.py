@@ -3,7 +3,7 @@
 Importing LightGBM takes longer than correcting most files, so only fitting uses it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -110,9 +110,21 @@ def fit_forest(
     forest = Forest(np.zeros(shape, np.uint8), np.zeros(shape, np.float32), np.zeros((shape[0], 2**depth), np.float32))
     for index, tree in enumerate(grown):
         _lay_out(forest, index, 0, tree["tree_structure"])
-    if base is None:
-        return forest
-    return Forest(*map(np.concatenate, zip(base.arrays().values(), forest.arrays().values(), strict=True)))
+    return forest if base is None else _summed([base, forest])
+
+
+def averaged(forests: Sequence[Forest], weights: Sequence[float], shared: int) -> Forest:
+    """The weighted mean of forests whose first `shared` trees are the same."""
+    common = Forest(*(array[:shared] for array in forests[0].arrays().values()))
+    rests = (
+        Forest(forest.features[shared:], forest.thresholds[shared:], forest.leaves[shared:] * np.float32(weight))
+        for forest, weight in zip(forests, weights, strict=True)
+    )
+    return _summed([common, *rests])
+
+
+def _summed(forests: Sequence[Forest]) -> Forest:
+    return Forest(*map(np.concatenate, zip(*(forest.arrays().values() for forest in forests), strict=True)))
 
 
 def _lay_out(forest: Forest, tree: int, position: int, node: dict[str, Any]) -> None:

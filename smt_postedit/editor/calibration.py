@@ -23,7 +23,7 @@ _USUAL_MARGIN, _PULL = 0.1, 30  # word errors that moving a margin by 1 must sav
 _MOST_HARM = 0.0035  # words changed for each word of already-correct text
 _HARM_WEIGHT = 0.25  # how much of a user's text is taken to be correct already
 _FEWEST_ERRORS = 40  # with fewer, held-out figures mean little
-_GATE_LOSS = 0.02  # the share of the gain given up for looking up fewer sounds
+_GATE_LOSS = 0.01  # the share of the gain given up for looking up fewer sounds
 
 HeldOut = Sequence[tuple[Sample, Judged]]
 

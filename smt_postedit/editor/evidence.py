@@ -53,7 +53,7 @@ def _count_features(reading: Reading, edits: Candidates) -> Features:
     counts, spans = reading.knowledge.counts, (reading.words.hashes, edits.start, edits.end)
     sources = span_keys(*spans)
     seen, changed = read_counts(counts, sources, *spans)
-    made = read_counts(counts, combine(sources, edits.target_keys), *spans)[0]
+    made, spread = read_counts(counts, combine(sources, edits.target_keys), *spans)
     features = {"rule rate": chance(seen, made, 0), "change rate": chance(seen, changed, 0.4)}
     rates = np.where(seen > 0, made / (seen + 1), ABSENT)
     features["best rule rate"] = rates.max(axis=0)
@@ -61,6 +61,7 @@ def _count_features(reading: Reading, edits: Candidates) -> Features:
         features[f"rule rate {context.name}"] = rates[context]
     features["made"], features["seen"] = made[Context.ANY], seen[Context.ANY]
     features["made in context"], features["seen in context"] = made[1:3].sum(axis=0), seen[1:3].sum(axis=0)
+    features["spread"], features["spread rate"] = spread[Context.ANY], spread[Context.ANY] / (made[Context.ANY] + 1)
     features["share of changes"] = made[Context.ANY] / (changed[Context.ANY] + 1)
     features["net rate"] = features["rule rate"] + features["change rate"]
     forms = np.flatnonzero(edits.evidence["class"])

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from smt_postedit.compiled.forest import Forest, fit_forest
+from smt_postedit.compiled.forest import Forest, averaged, fit_forest
 from smt_postedit.compiled.jit import Array
 from smt_postedit.editor.candidates import Candidates
 from smt_postedit.editor.chooser import LOWEST_GATE, Chooser, Judged, survivors, suspicion_of
@@ -108,6 +108,8 @@ class Fitter:
         rows, halves = examples.rows, examples.halves
         whole, second, first = self.pool.map(partial(self._fit, name, rows, targets), (halves | True, halves, ~halves))
         odds = np.where(halves, first.log_odds(rows), second.log_odds(rows))
+        if name == "value" and self.base is not None:  # near ties are settled by this one, so steady it
+            whole = averaged([whole, first, second], [0.5, 0.25, 0.25], shared=len(self.base.value.leaves))
         return whole, np.split(odds, np.cumsum(examples.sizes)[:-1])
 
     def _fit(self, name: str, rows: Array, targets: Array, chosen: Array) -> Forest:

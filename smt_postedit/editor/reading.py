@@ -1,7 +1,7 @@
 """What is known about each word of a text, before any edit is proposed."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -145,6 +145,7 @@ def general_lm(lang: str) -> Array:
     return cached_arrays(f"unigrams-{lang}-1", build)["table"]
 
 
+@lru_cache(maxsize=1 << 16)
 def shape_of(form: str) -> int:
     """0 for lower case, 1 for a first capital, 2 for other capitals and 3 for digits."""
     if form.isalpha() and form.islower():

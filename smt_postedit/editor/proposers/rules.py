@@ -6,13 +6,14 @@ from smt_postedit.align.corpus import Corpus
 from smt_postedit.compiled.hashing import SEED, combine, extend, make_table, slot_of, span_keys
 from smt_postedit.compiled.jit import Array, jit
 from smt_postedit.compiled.ragged import sums
-from smt_postedit.compiled.words import Words
+from smt_postedit.compiled.words import Words, numbered
 from smt_postedit.editor.candidates import Proposal
 from smt_postedit.editor.counts import Context, Spans, context_keys, read_counts
 from smt_postedit.editor.phrases import PhraseIndex
 
 SOURCE = np.dtype([("key", np.int64)])
 _MOST_BLOCKS, _LONGEST_SOURCE, _LONGEST_TARGET = 3, 5, 10
+_STRETCH = 300  # words that count as one document, where pairs name none
 _TRIGGERS = (Context.ANY, Context.LEFT, Context.RIGHT, Context.BOTH)
 _LEAST_RATE, _LEAST_INSERTION_RATE, _MOST_TARGETS = 0.04, 0.1, 6
 
@@ -40,7 +41,7 @@ class RuleExamples:
         return keys, self.corpus.raw.hashes, self.raw_start, self.raw_end
 
     def tallies(self) -> list[tuple[Spans, Array]]:
-        """The edits; and every gap, word and longer source, which is a hit where the correction changed it."""
+        """Every gap, word and longer source, a hit where it was changed; and the edits, a hit once a document."""
         raw = self.corpus.raw
         (starts, ends), (more_starts, more_ends) = raw.spans(0, 1), source_spans(self.sources, raw, 2)
         starts, ends = np.append(starts, more_starts), np.append(ends, more_ends)
@@ -48,7 +49,17 @@ class RuleExamples:
         filled[self.raw_start[self.raw_start == self.raw_end]] = True
         changed = np.where(starts == ends, filled[starts], sums(self.corpus.raw_changed, starts, ends) > 0)
         occurrences = span_keys(raw.hashes, starts, ends), raw.hashes, starts, ends
-        return [(occurrences, changed), (self._spans(self.edit_keys), np.ones(len(self.edit_keys), bool))]
+        return [(occurrences, changed), (self._spans(self.edit_keys), self._is_first_in_document())]
+
+    def _is_first_in_document(self) -> Array:
+        """Ten cases in one document say less about the next document than one case in each of ten."""
+        raw, names = self.corpus.raw, [pair.document for pair in self.corpus.pairs]
+        stretch = self.raw_start // _STRETCH
+        if any(names):
+            stretch = numbered(names)[1][raw.passage[raw.sentence[self.raw_start]]]
+        is_first = np.zeros(len(stretch), bool)
+        is_first[np.unique(combine(self.edit_keys, stretch), return_index=True)[1]] = True
+        return is_first
 
     def rows(self, counts: Array) -> list[tuple[str, str, int, int]]:
         """Each edit that was made more than once, commonest first, with its count and its source's."""
