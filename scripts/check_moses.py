@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from compare_systems import print_table
+
 from smt_postedit import Editor, Pair
 from smt_postedit.corpora.pairs import read_pairs
 from smt_postedit.phrase.engine import SmtEngine
@@ -39,43 +41,38 @@ def agreement(one: Sequence[str], other: Sequence[str]) -> str:
     return f"{sum(a == b for a, b in zip(one, other, strict=True)) / len(one):.2%}"
 
 
-def check(folder: Path, configuration: Path) -> tuple[list[object], list[object]]:
-    training, dev, test = (read_pairs(folder / f"{split}.tsv") for split in ("train", "dev", "test"))
-    raw, references = [plain(pair.raw) for pair in test], [plain(pair.corrected) for pair in test]
-    engine, imported = SmtEngine.train(training, dev), import_moses(configuration).engine
+def check_ours(training: list[Pair], dev: list[Pair], raw: list[str], references: list[str]) -> list[object]:
+    engines = SmtEngine.train(training, dev), SmtEngine.train(training, dev, aligner=fast_align)
     with TemporaryDirectory() as scratch:
-        export_moses(engine, Path(scratch))
-        exported = agreement(moses(Path(scratch, "moses.ini"), raw), ours(engine, raw))
-    rates = [wer(ours(e, raw), references) for e in (engine, SmtEngine.train(training, dev, aligner=fast_align))]
-    agreements = exported, agreement(moses(configuration, raw), ours(imported, raw))
-    filtering: list[object] = [folder.name, f"{wer(raw, references):.2f}"]
+        export_moses(engines[0], Path(scratch))
+        same = agreement(moses(Path(scratch, "moses.ini"), raw), ours(engines[0], raw))
+    return [f"{len(raw):,}", same, *(f"{wer(ours(engine, raw), references):.2f}" for engine in engines)]
+
+
+def check_theirs(configuration: Path, dev: list[Pair], raw: list[str], references: list[str]) -> list[object]:
+    imported = import_moses(configuration).engine
     tuned = filter_by_sound(imported, dev=[Pair(plain(pair.raw), plain(pair.corrected)) for pair in dev])
-    for kept in (imported, tuned, filter_by_sound(imported, DEFAULT_THRESHOLD)):
-        rate, harm = (wer(ours(kept, side), references) for side in (raw, references))
-        filtering.append(f"{rate:.2f} / {harm:.2f} / {len(kept.table) - kept.table.copies().sum():,}")
-    filtering.insert(3, "none" if tuned.threshold == NO_FILTER else tuned.threshold)
-    return [folder.name, f"{len(test):,}", *agreements, *(f"{rate:.2f}" for rate in rates)], filtering
+    row: list[object] = [agreement(moses(configuration, raw), ours(imported, raw))]
+    row.append("none" if tuned.threshold == NO_FILTER else tuned.threshold)
+    for engine in (imported, tuned, filter_by_sound(imported, DEFAULT_THRESHOLD)):
+        rate, harm = (wer(ours(engine, side), references) for side in (raw, references))
+        row.append(f"{rate:.2f} / {harm:.2f} / {len(engine.table) - engine.table.copies().sum():,}")
+    return row
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="+", metavar="SET=INI")
-    results = [check(*map(Path, run.split("=", 1))) for run in parser.parse_args().runs]
-    headers = (
-        ["Set", "Lines", "Same output, our model", "Same output, Moses's model", "WER, our aligner", "WER, fast_align"],
-        [
-            "Set",
-            "Raw WER",
-            "Moses's table: WER / harm / rules",
-            "Threshold from dev",
-            "Filtered there",
-            f"Filtered at {DEFAULT_THRESHOLD}",
-        ],
-    )
-    for header, rows in zip(headers, zip(*results, strict=True), strict=True):
-        for row in (header, ["---"] * len(header), *rows):
-            print("|", " | ".join(map(str, row)), "|")
-        print()
+    parser.add_argument("runs", nargs="+", metavar="SET[=INI]")
+    our_rows, their_rows = [], []
+    for path, _, configuration in (run.partition("=") for run in parser.parse_args().runs):
+        training, dev, test = (read_pairs(Path(path, f"{split}.tsv")) for split in ("train", "dev", "test"))
+        sides = [plain(pair.raw) for pair in test], [plain(pair.corrected) for pair in test]
+        our_rows.append([Path(path).name, *check_ours(training, dev, *sides)])
+        if configuration:
+            their_rows.append([Path(path).name, *check_theirs(Path(configuration), dev, *sides)])
+    print_table(["Our model", "Lines", "Same output from Moses", "WER, our aligner", "WER, fast_align"], our_rows)
+    filtering = ["Threshold from dev", "WER / harm / rules", "Filtered there", f"Filtered at {DEFAULT_THRESHOLD}"]
+    print_table(["Moses's model", "Same output from our decoder", *filtering], their_rows)
 
 
 if __name__ == "__main__":

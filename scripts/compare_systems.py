@@ -47,9 +47,9 @@ def spearman(one: Sequence[float], other: Sequence[float]) -> float:
     return correlation(*(np.argsort(np.argsort(values)).tolist() for values in (one, other)))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in (header, ["---", *["--:"] * (len(header) - 1)], *rows):
-        print("|", " | ".join(row), "|")
+        print("|", " | ".join(map(str, row)), "|")
     print()
 
 
