@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from xxhash import xxh3_64_hexdigest
+
 from smt_postedit.editor.editor import Editor
 from smt_postedit.service import corrections
-from smt_postedit.storage.manifests import MANIFEST, parse
+from smt_postedit.storage.manifests import MANIFEST, encode, parse
 from smt_postedit.text.errors import InputError, PosteditError
 from smt_postedit.text.passages import Pair
 
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 
 MOST_PENDING = 10_000  # requests with corrections
 _POLL = 0.5  # seconds
-_RETRY = 30.0  # seconds, after learning has failed
+_RETRY = 30.0  # seconds, after learning or loading has failed
 _WARM_UP = "Um, so the the Brindlewik pump cost twenty two dollars in q three, okay?"
 Loaded = TypeVar("Loaded")
 
@@ -36,17 +38,18 @@ class Watched(Generic[Loaded]):
         self.path, self._load = path, load
         self.version = self._tried = self._stored_version()
         self.value = load(path)
-        self.problem = ""
+        self.problem, self._retry_at = "", 0.0
 
     def _stored_version(self) -> str:
-        return str((parse(self.path / MANIFEST) or {}).get("data", ""))
+        return xxh3_64_hexdigest(encode(parse(self.path / MANIFEST) or {}))
 
     def refresh(self) -> None:
         try:
-            if (version := self._stored_version()) != self._tried or self.problem:
-                self._tried = version
+            version = self._stored_version()
+            if version != self._tried or (self.problem and time.monotonic() >= self._retry_at):
+                self._tried, self._retry_at = version, time.monotonic() + _RETRY
                 self.value, self.version, self.problem = self._load(self.path), version, ""
-                log.info("Loaded %s of %s.", version, self.path)
+                log.info("Loaded version %s of %s.", version, self.path)
         except Exception as error:
             problem = str(error) if isinstance(error, PosteditError | OSError) else type(error).__name__
             if problem != self.problem:
