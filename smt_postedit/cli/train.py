@@ -46,6 +46,8 @@ def train(
 
     The model holds its training text, so guard it as you guard the transcripts.
     """
+    from smt_postedit.phrase.fast_align import fast_align
+
     check_target(output, KIND)
     name = str(engine)
     if tokenizer == "moses":
@@ -57,9 +59,6 @@ def train(
     options = {"nbest": nbest, "encoding": encoding, "format": format}
     training = [] if from_names_alone else inputs.load_pairs(pairs, raw=raw, corrected=corrected, **options)  # type: ignore[arg-type]
     held_out = inputs.load_pairs([dev], nbest=nbest, encoding=encoding) if dev else []
-    external = None
-    if aligner == "fast_align":
-        from smt_postedit.phrase.fast_align import fast_align as external
     with progress_bars() as progress:
         editor = Editor.train(
             training,
@@ -69,7 +68,7 @@ def train(
             text=text,
             lang=lang,
             seed=seed,
-            aligner=external,
+            aligner=fast_align if aligner == "fast_align" else None,
             config=config,
             checkpoints=checkpoints,
             progress=progress,

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import numpy.typing as npt
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 Array = npt.NDArray[Any]
+int64: Callable[[Any], int] = np.int64  # a cast in compiled code, which type checkers should read as int
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -21,7 +23,7 @@ class _QuickCache(FunctionCache):
             return self._load_overload(sig, target_context)
 
 
-def _compiled(function: Function, **options: bool) -> Function:
+def _compiled(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     dispatcher._cache = _QuickCache(function)
     return cast(Function, dispatcher)

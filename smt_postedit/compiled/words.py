@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from smt_postedit.compiled.hashing import RANGE, SEED, claim, extend, word_hashes
-from smt_postedit.compiled.jit import Array, jit
+from smt_postedit.compiled.jit import Array, int64, jit
 from smt_postedit.compiled.ragged import Ragged, distinct, grouped, offsets_of, ragged_bytes, ranges, slices
 from smt_postedit.text.sentences import sentence_starts
 from smt_postedit.text.tokens import tokenize
@@ -148,7 +148,7 @@ def _chunks(characters: Array, is_space: Array) -> tuple[Array, Array, Array]:
     key = SEED
     for position in range(len(characters)):
         if not is_space[min(characters[position], len(is_space) - 1)]:
-            key = extend(key, np.int64(characters[position]))
+            key = extend(key, int64(characters[position]))
             continue
         if position > start:
             starts[count], numbers[count], keys[count] = start, position, key

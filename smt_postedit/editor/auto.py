@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -39,7 +39,7 @@ _THREADS = 2  # a fixed number of forests and folds at a time keeps memory predi
 
 @dataclass(frozen=True, eq=False)
 class AutoEngine:
-    name: ClassVar[str] = "auto"
+    name: ClassVar[Literal["auto"]] = "auto"
 
     knowledge: Knowledge
     spellings: Spellings

@@ -23,6 +23,7 @@ _USUAL_MARGIN, _PULL = 0.1, 30  # word errors that moving a margin by 1 must sav
 _MOST_HARM = 0.0035  # words changed for each word of already-correct text
 _HARM_WEIGHT = 0.25  # how much of a user's text is taken to be correct already
 _FEWEST_ERRORS = 40  # with fewer, held-out figures mean little
+_HIGHEST_GATE = 0.15
 _GATE_LOSS = 0.01  # the share of the gain given up for looking up fewer sounds
 
 HeldOut = Sequence[tuple[Sample, Judged]]
@@ -55,10 +56,10 @@ def set_bars(held_out: HeldOut) -> Bars:
     gains = np.concatenate([_gains(*part, rows) for part, rows in zip(raw, chosen, strict=True)])
     if gains.sum() <= np.sqrt((gains**2).sum()):  # within one standard error of nothing
         return replace(bars, margins=(1.0, 1.0))
-    needs = np.concatenate([judged.edits.evidence["gate"][rows] for (_, judged), rows in zip(raw, chosen, strict=True)])
+    needs = np.concatenate([np.asarray(judged.gates)[rows] for (_, judged), rows in zip(raw, chosen, strict=True)])
     order = np.argsort(needs)
     affordable = np.count_nonzero(np.maximum.accumulate(np.cumsum(gains[order])) <= _GATE_LOSS * gains.sum())
-    return replace(bars, gate=float(np.clip(needs[order][affordable] - 1e-3, bars.gate, 0.8)))
+    return replace(bars, gate=min(float(needs[order][affordable]), _HIGHEST_GATE))
 
 
 def _best_margins(held_out: HeldOut, bars: Bars) -> list[float]:
@@ -82,7 +83,11 @@ def _risk_bars(held_out: HeldOut) -> dict[str, float]:
     outcomes: dict[str, list[tuple[float, bool]]] = {}
     for sample, judged in held_out:
         rows = best_set(judged.edits, judged.features["size"] * (judged.value - _MARGINS[0]))
-        columns = judged.confidence[rows], _gains(sample, judged, rows) >= judged.features["size"][rows], judged.is_attested(rows)
+        columns = (
+            judged.confidence[rows],
+            _gains(sample, judged, rows) >= judged.features["size"][rows],
+            judged.is_attested(rows),
+        )
         for risk, confidence, right, attested in zip(judged.risks(rows), *(c.tolist() for c in columns), strict=True):
             if risk and attested:
                 outcomes.setdefault(risk, []).append((confidence, right))

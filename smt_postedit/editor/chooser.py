@@ -1,7 +1,7 @@
 """The chooser: which of the proposed edits to make.
 
-A detector scores each word, so that sounds are looked up only where an error is likely. A screen drops most
-candidates and sketches a path. Each survivor is then judged with its neighbours corrected as on that path.
+A detector scores each word, and a scout tells for which suspects a guess by sound is likely to pay. A screen drops
+most candidates and sketches a path. Each survivor is then judged with its neighbours corrected as on that path.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,13 +16,12 @@ from smt_postedit.compiled.ragged import grouped
 from smt_postedit.editor.candidates import Candidates
 from smt_postedit.editor.evidence import context_features, screening_features
 from smt_postedit.editor.paths import Path, best_rivals, best_set
-from smt_postedit.editor.proposing import propose
+from smt_postedit.editor.proposing import SUSPECT, propose
 from smt_postedit.editor.reading import Features, Reading, as_rows
 from smt_postedit.text.kinds import Risk, risk_of
 
-FORESTS = ("detector", "screen", "value", "confidence")
+FORESTS = ("detector", "scout", "screen", "value", "confidence")
 LEAST_CONFIDENCE = 0.25  # whatever its expected gain, a less likely edit is left to a person
-LOWEST_GATE = 0.25  # the gate while fitting
 _TELLING_WORDS = 40
 _SCREEN_ODDS, _SCREEN_LEAD = -3.0, -2.5
 
@@ -36,6 +35,7 @@ class Judged:
     features: Features
     value: Array  # expected word errors removed for each word changed, from -1 to 1
     confidence: Array  # the chance that every word it changes is then right
+    gates: Array | None = None  # while fitting, the highest gate under which each would still be proposed
 
     def phrases(self, rows: Array) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
         """The old and new keys of these edits."""
@@ -66,7 +66,7 @@ class Judged:
 class Bars:
     """What an edit must clear."""
 
-    gate: float = LOWEST_GATE  # the suspicion above which sounds are looked up
+    gate: float = 0  # the promise from which guesses are made for a word
     margins: Sequence[float] = (0.1, 0.1)  # of value, with and without earlier text; at 1 nothing changes
     attested_only: bool = False
     risks: dict[str, float] = field(default_factory=dict)  # the confidence for each class of risk; else never
@@ -101,13 +101,15 @@ class Bars:
 @dataclass(frozen=True)
 class Chooser:
     detector: Forest
+    scout: Forest
     screen: Forest
     value: Forest
     confidence: Forest
 
     def judge(self, reading: Reading, gate: float) -> Judged:
         suspicion = suspicion_of(self.detector, reading)
-        edits = propose(reading, suspicion, gate)
+        suspects, features = suspect_features(reading, suspicion)
+        edits = propose(reading, suspicion, suspects[self.scout.predict(as_rows(features)) >= gate])
         features = screening_features(reading, suspicion, edits)
         edits, features, _ = survivors(reading, edits, features, self.screen.log_odds(as_rows(features)))
         rows = as_rows(features)
@@ -129,6 +131,13 @@ def stands_alone(reading: Reading) -> Array:
 def suspicion_of(detector: Forest, reading: Reading) -> Array:
     """At each position, the chance that the word is wrong."""
     return detector.predict(as_rows(reading.features)) * reading.words.is_word
+
+
+def suspect_features(reading: Reading, suspicion: Array) -> tuple[Array, Features]:
+    """The positions for which guesses might be made, and the scout's features of each."""
+    suspects = np.flatnonzero(suspicion > SUSPECT)
+    nearby = {f"suspicion {step}": suspicion[suspects + step] for step in (-1, 0, 1)}
+    return suspects, {name: values[suspects] for name, values in reading.features.items()} | nearby
 
 
 def survivors(

@@ -1,14 +1,16 @@
 """Correcting one document: the engine's edits and the term list's, brought together under a policy."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from smt_postedit.editor.policy import Policy
 from smt_postedit.editor.vetoes import Vetoes
 from smt_postedit.text.edits import Correction, Edit, apply_edits, clear_of, in_order
 from smt_postedit.text.passages import Passage
+from smt_postedit.text.sentences import sentence_starts
 
 if TYPE_CHECKING:
     from smt_postedit.editor.editor import Editor
@@ -70,11 +72,23 @@ class Document:
     def _propose(self, passages: Sequence[Passage], openings: Sequence[bool]) -> Iterable[Proposal]:
         if self._engine is None:
             return [((), ())] * len(passages)
+        if any(len(passage.text) > _BATCH_LENGTH for passage in passages):
+            return self._propose_in_pieces(passages, openings)
         batches = list(self._batches(passages, openings))
         if self._threads == 1 or len(batches) < 2:
             return chain.from_iterable(map(self._run, batches))
         with ThreadPoolExecutor(self._threads) as pool:
             return chain.from_iterable(list(pool.map(self._run, batches)))
+
+    def _propose_in_pieces(self, passages: Sequence[Passage], openings: Sequence[bool]) -> list[Proposal]:
+        """An engine's memory grows with its batch, so a very long passage is cut between sentences."""
+        pieces = [(index, *piece) for index, passage in enumerate(passages) for piece in _pieces(passage)]
+        opens = [openings[index] and not offset for index, offset, _ in pieces]
+        joined: list[tuple[list[Edit], list[Edit]]] = [([], []) for _ in passages]
+        for (index, offset, _), proposal in zip(pieces, self._propose([p for *_, p in pieces], opens), strict=True):
+            for whole, part in zip(joined[index], proposal, strict=True):
+                whole += (edit.moved(offset) for edit in part)
+        return list(joined)
 
     def _run(self, batch: Batch) -> Sequence[Proposal]:
         assert self._engine is not None
@@ -91,6 +105,19 @@ class Document:
                 opened = [index for index in range(first, last) if openings[index]]
                 self._earlier = _tail("" if opened else self._earlier, passages[max([first, *opened]) : last])
                 first, length = last, 0
+
+
+def _pieces(passage: Passage) -> Iterator[tuple[int, Passage]]:
+    if len(passage.text) <= _BATCH_LENGTH:
+        yield 0, passage
+        return
+    starts = sentence_starts(passage.text)
+    cuts = [next(group) for _, group in groupby(starts, lambda start: start // (_BATCH_LENGTH // 2))]
+    for first, last in pairwise([*cuts, len(passage.text)]):
+        rows = passage.confidences[
+            bisect_left(passage.confidences, (first,)) : bisect_left(passage.confidences, (last,))
+        ]
+        yield first, Passage(passage.text[first:last], tuple((a - first, b - first, value) for a, b, value in rows))
 
 
 def _tail(earlier: str, passages: Sequence[Passage]) -> str:

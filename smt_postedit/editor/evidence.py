@@ -23,7 +23,7 @@ def screening_features(reading: Reading, suspicion: Array, edits: Candidates) ->
     words, known = reading.words, reading.features
     start, end, target = edits.start, edits.end, edits.target
     first, last = target.offsets[:-1], target.offsets[1:]
-    features = {name: values for name, values in edits.evidence.items() if name not in (*_CLASSES, "gate")}
+    features = {name: values for name, values in edits.evidence.items() if name not in _CLASSES}
     features |= {"old words": end - start, "new words": last - first, "growth": last - first - end + start}
     features["size"] = row_errors(*target, words.hashes, start, end)
     features |= _count_features(reading, edits)

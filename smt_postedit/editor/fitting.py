@@ -11,19 +11,22 @@ import numpy as np
 
 from smt_postedit.compiled.forest import Forest, averaged, fit_forest
 from smt_postedit.compiled.jit import Array
+from smt_postedit.compiled.ragged import ranges, span_statistics
 from smt_postedit.editor.candidates import Candidates
-from smt_postedit.editor.chooser import LOWEST_GATE, Chooser, Judged, survivors, suspicion_of
+from smt_postedit.editor.chooser import Chooser, Judged, survivors, suspect_features, suspicion_of
 from smt_postedit.editor.evidence import screening_features
 from smt_postedit.editor.paths import Path
-from smt_postedit.editor.proposing import propose
+from smt_postedit.editor.proposing import is_guess, propose
 from smt_postedit.editor.reading import Features
 from smt_postedit.editor.samples import Sample
 from smt_postedit.text.passages import Progress
 
 DEFAULTS = FilePath(__file__).with_name("default_chooser.npz")
 _AMPLE_HITS = 8000  # right edits from which a forest adds its full number of trees to the default's
+_PAYING_ODDS = 0.1  # of the value forest: a value of 0.05
 _SETTINGS: dict[str, dict[str, Any]] = {
     "detector": {"trees": 30, "learning_rate": 0.25, "feature_fraction": 0.7},
+    "scout": {"trees": 30, "learning_rate": 0.25, "feature_fraction": 0.7, "min_sum_hessian_in_leaf": 2},
     "screen": {"trees": 50, "learning_rate": 0.2, "feature_fraction": 0.5, "min_sum_hessian_in_leaf": 2},
     "value": {"trees": 100, "learning_rate": 0.1, "feature_fraction": 0.4, "min_data_in_leaf": 40},
     "confidence": {"trees": 50, "learning_rate": 0.15, "feature_fraction": 0.4, "min_data_in_leaf": 40},
@@ -78,7 +81,8 @@ class Fitter:
         suspicions = list(each(partial(suspicion_of, detector), readings))
 
         step(1, 4)
-        candidates = list(each(partial(propose, gate=LOWEST_GATE), readings, suspicions))
+        suspects = list(each(suspect_features, readings, suspicions))
+        candidates = list(each(propose, readings, suspicions, (positions for positions, _ in suspects)))
         features = list(each(screening_features, readings, suspicions, candidates))
         examples = Examples.of_edits(samples, candidates, features, [Path(reading.words) for reading in readings])
         screen, odds = self._cross_fit("screen", examples, np.maximum(examples.targets, 0))
@@ -91,17 +95,46 @@ class Fitter:
         value, values = self._cross_fit("value", examples, (1 + examples.targets) / 2)
         step(3, 4)
         confidence, chances = self._cross_fit("confidence", examples, np.floor(np.maximum(examples.targets, 0)))
+        scout, gates = self._scout(samples, suspects, candidates, values)
         step(4, 4)
         judged = [
-            Judged(reading, edits, known, np.tanh(worth / 2), 1 / (1 + np.exp(-sure)))
-            for reading, edits, known, worth, sure in zip(readings, candidates, features, values, chances, strict=True)
+            Judged(reading, edits, known, np.tanh(worth / 2), 1 / (1 + np.exp(-sure)), gate)
+            for reading, edits, known, worth, sure, gate in zip(
+                readings, candidates, features, values, chances, gates, strict=True
+            )
         ]
-        return Chooser(detector, screen, value, confidence), judged
+        return Chooser(detector, scout, screen, value, confidence), judged
 
     def _detector(self, samples: Sequence[Sample]) -> Forest:
         rows = stacked_rows(list(self.pool.map(lambda sample: sample.reading.features, samples)))
         wrong = np.concatenate([sample.corpus.raw_changed for sample in samples]).astype(np.float32)
         return self._fit("detector", rows, wrong, np.concatenate([sample.corpus.raw.is_word for sample in samples]))
+
+    def _scout(
+        self,
+        samples: Sequence[Sample],
+        suspects: Sequence[tuple[Array, Features]],
+        candidates: Sequence[Candidates],
+        values: Sequence[Array],
+    ) -> tuple[Forest, list[Array]]:
+        """A forest of where guesses were worth making; and for each candidate, the gate that it would have passed."""
+        spans = [
+            (edits.start - (edits.start == edits.end), np.maximum(edits.end, edits.start + 1)) for edits in candidates
+        ]
+        paid = []
+        for (positions, _), edits, value, (starts, ends) in zip(suspects, candidates, values, spans, strict=True):
+            good = is_guess(edits) & (value > _PAYING_ODDS)
+            paid.append(np.isin(positions, ranges(starts[good], ends[good]).values))
+        halves = np.concatenate([sample.half(at) for sample, (at, _) in zip(samples, suspects, strict=True)])
+        rows = stacked_rows([features for _, features in suspects])
+        examples = Examples(rows, np.concatenate(paid).astype(np.float32), halves, list(map(len, paid)))
+        scout, odds = self._cross_fit("scout", examples, examples.targets)
+        gates = []
+        for sample, (positions, _), edits, span, own in zip(samples, suspects, candidates, spans, odds, strict=True):
+            promise = np.zeros(len(sample.corpus.raw))
+            promise[positions] = 1 / (1 + np.exp(-own))
+            gates.append(np.where(is_guess(edits), span_statistics(promise, *span)[2], 1))
+        return scout, gates
 
     def _cross_fit(self, name: str, examples: Examples, targets: Array) -> tuple[Forest, list[Array]]:
         """A forest of all examples; and for each sample, the log-odds that forests of the other half give."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from smt_postedit.align.corpus import Corpus
 from smt_postedit.align.errors import word_errors
-from smt_postedit.compiled.jit import Array, inner, jit
+from smt_postedit.compiled.jit import Array, inner, int64, jit
 from smt_postedit.compiled.ragged import Ragged, ranges
 from smt_postedit.compiled.words import Words
 from smt_postedit.editor.candidates import Candidates
@@ -132,9 +132,9 @@ def _assemble(
     raw: Array, output: Array, cut: Array, middle: Array, first: int, last: int, buffer: Array
 ) -> tuple[int, int]:
     """Write an edit's text from output[first] to output[last]. Returns where `middle` starts in it, and its length."""
-    size = _copy(output, first, cut[0], buffer, np.int64(0))
+    size = _copy(output, first, cut[0], buffer, int64(0))
     start = _copy(raw, cut[1], cut[2], buffer, size)
-    size = _copy(middle, np.int64(0), len(middle), buffer, start)
+    size = _copy(middle, int64(0), len(middle), buffer, start)
     size = _copy(raw, cut[3], cut[4], buffer, size)
     return start, _copy(output, cut[5], last, buffer, size)
 

@@ -11,13 +11,13 @@ from smt_postedit.compiled.ragged import Ragged, ranges, ranks, slices
 
 
 class PhraseIndex(NamedTuple):
-    index: Array  # each key's range of rows
+    table: Array  # each key's range of rows
     phrases: Ragged  # word hashes
     counts: Array  # how often each was filed under its key
 
     @classmethod
     def build(cls, keys: Array, words: Array, starts: Array, ends: Array, most: int, fewest: int = 1) -> "PhraseIndex":
-        """File words[starts[i]:ends[i]] under keys[i]. A key keeps its `most` commonest, of those seen `fewest` times."""
+        """File words[starts[i]:ends[i]] under keys[i]. A key keeps its `most` commonest, if seen `fewest` times."""
         _, rows, counts = np.unique(
             combine(keys, span_keys(words, starts, ends)), return_index=True, return_counts=True
         )
@@ -29,13 +29,13 @@ class PhraseIndex(NamedTuple):
 
     def find(self, keys: Array) -> tuple[Array, Array]:
         """Each match's place in `keys`, and its row."""
-        found = look_up(self.index, keys)
+        found = look_up(self.table, keys)
         places = np.flatnonzero(found["key"])
         rows = ranges(found["start"][places].astype(np.int64), found["end"][places].astype(np.int64))
         return np.repeat(places, rows.lengths), rows.values
 
     def arrays(self, name: str) -> dict[str, Array]:
-        return {f"{name} index": self.index, f"{name} counts": self.counts, **self.phrases.arrays(name)}
+        return {f"{name} index": self.table, f"{name} counts": self.counts, **self.phrases.arrays(name)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> "PhraseIndex":

@@ -19,63 +19,53 @@ from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.retrieval.lexicon import lexicon
 
 _LEAST_SUSPICION = 0.08  # no rule or number form is tried on words that look safer than this
-_MEAN_SHARE = 0.7  # of the gate, which a phrase's mean suspicion must pass
+SUSPECT = 0.25  # nothing is guessed for words that look safer than this
+_MEAN_SHARE = 0.7  # of that, which a phrase's mean suspicion must pass
 _GAIN_PER_COST = 4  # log10 of language-model gain that makes up for one unit of phonetic cost
 _LEAST_DOMAIN_FIT, _LEAST_FIT, _MOST_BEHIND = -4.0, -3.0, 4.0
 
 
-def propose(reading: Reading, suspicion: Array, gate: float) -> Candidates:
-    """Sounds and past sentences are looked up only around words whose suspicion passes the gate."""
+def propose(reading: Reading, suspicion: Array, promising: Array) -> Candidates:
+    """Guesses, which cost most, are made only on spans that hold one of the `promising` positions."""
     words, knowledge = reading.words, reading.knowledge
     doubtful = suspicion > _LEAST_SUSPICION
     proposals = [
         propose_rules(knowledge.sources, knowledge.rules, words, doubtful),
         propose_numbers(words, knowledge.lang, knowledge.counts, doubtful, reading.spellings),
-        *_guesses(reading, suspicion, gate),
+        *_guesses(reading, suspicion, promising),
         reading.alternatives,
     ]
-    edits = _plausible(reading, merge(proposals, words))
-    inserts = edits.start == edits.end
-    _, mean, highest = span_statistics(suspicion, edits.start - inserts, edits.end + inserts)
-    passes = np.where(inserts, highest, np.minimum(highest, mean / _MEAN_SHARE))
-    edits.evidence["gate"] = np.where(_is_guess(edits), passes, 1)  # about the highest gate that lets it through
-    return edits
+    return _plausible(reading, merge(proposals, words))
 
 
-def _guesses(reading: Reading, suspicion: Array, gate: float) -> list[Proposal]:
+def _guesses(reading: Reading, suspicion: Array, promising: Array) -> list[Proposal]:
     words, knowledge = reading.words, reading.knowledge
-    suspects = np.flatnonzero(suspicion > gate)
-    starts, ends = words.spans(0, 3, distinct(np.maximum(suspects[:, None] + np.arange(-2, 2), 0)))
-    lengths = ends - starts
-    lowest, mean, highest = span_statistics(suspicion, starts, ends)
-    beside = (lengths == 0) & (np.maximum(suspicion[starts - 1], suspicion[starts]) > gate)
-    suspect = (highest > gate) & (mean > _MEAN_SHARE * gate)
-    short = (lowest > gate) & (lengths <= 2)
+    starts, ends = words.spans(0, 3, distinct(np.maximum(promising[:, None] + np.arange(-2, 2), 0)))
+    gaps = starts == ends
+    near = np.searchsorted(promising, ends + gaps) > np.searchsorted(promising, starts - gaps)
+    starts, ends = starts[near], ends[near]
+    lengths, (lowest, mean, _) = ends - starts, span_statistics(suspicion, starts, ends)
+    suspect, short = mean > _MEAN_SHARE * SUSPECT, (lowest > SUSPECT) & (lengths <= 2)
 
     def spans(chosen: Array) -> tuple[Array, Array]:
         return starts[chosen], ends[chosen]
 
     return [
-        propose_domain_sounds(
-            knowledge.vocabulary,
-            words,
-            spans(suspect),
-            knowledge.costs,
-            knowledge.lang,
-        ),
+        propose_domain_sounds(knowledge.vocabulary, words, spans(suspect), knowledge.costs, knowledge.lang),
         propose_general_sounds(words, spans(short), knowledge.costs, knowledge.lang),
-        *propose_memory(knowledge.memory, words, spans(beside | short)),
-        propose_splits(words, suspects, knowledge.rarity),
+        *propose_memory(knowledge.memory, words, spans(short | (lengths == 0))),
+        propose_splits(words, promising, knowledge.rarity),
         propose_joins(words, *spans(suspect & (lengths >= 2)), lexicon(knowledge.lang), reading.spellings),
     ]
 
 
-def _is_guess(edits: Candidates) -> Array:
+def is_guess(edits: Candidates) -> Array:
+    """Whether each edit comes from no rule, no class of numbers and no other hypothesis."""
     return (edits.evidence["rule"] == 0) & (edits.evidence["class"] == 0) & (edits.evidence["votes"] == 0)
 
 
 def _is_loose_guess(edits: Candidates) -> Array:
-    return _is_guess(edits) & (edits.evidence["respaced"] == 0) & (edits.evidence["distance"] > 0.05)
+    return is_guess(edits) & (edits.evidence["respaced"] == 0) & (edits.evidence["distance"] > 0.05)
 
 
 def _plausible(reading: Reading, edits: Candidates) -> Candidates:

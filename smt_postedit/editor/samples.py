@@ -1,4 +1,4 @@
-"""Text for fitting the chooser. Each part is read with knowledge that has not seen it, or every rule would look right."""
+"""Text for fitting the chooser, read with knowledge that has not seen it, or every rule would look right."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -37,7 +37,7 @@ ORDER = 4
 class SmtEngine:
     """`table` holds the rules that passed the phonetic filter at `threshold`."""
 
-    name: ClassVar[str] = "smt"
+    name: ClassVar[Literal["smt", "smt-moses"]] = "smt"
 
     table: PhraseTable
     lm: BackoffModel
@@ -112,9 +112,9 @@ class SmtEngine:
         positions, rules = (array.tolist() for array in self.fired(words))
         described = {rule: self._describe(rule) for rule in set(rules)}
         changes = (
-            Change(position + start, position + end, *details)
+            Change(position + change.start, position + change.end, *change[2:])
             for position, rule in zip(positions, rules, strict=True)
-            for start, end, *details in described[rule]
+            for change in described[rule]
         )
         return write_changes(words, changes, self.spellings, self.lang)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from smt_postedit.align.rewrites import edits_from_rewrite
 from smt_postedit.phrase.engine import SmtEngine
@@ -76,7 +76,7 @@ def split_pairs(pairs: Sequence[Pair], lang: str) -> list[Pair]:
 class MosesTokenEngine(SmtEngine):
     """Rules match Moses's tokens, and the edits are mapped back to the text as it was written."""
 
-    name: ClassVar[str] = "smt-moses"
+    name = "smt-moses"
 
     @classmethod
     def train(cls, pairs: Sequence[Pair], dev: Sequence[Pair] = (), *, lang: str = "en", **options: Any) -> SmtEngine:

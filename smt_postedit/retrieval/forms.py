@@ -14,7 +14,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from smt_postedit.compiled.hashing import word_hashes
-from smt_postedit.compiled.jit import Array, inner
+from smt_postedit.compiled.jit import Array, inner, int64
 from smt_postedit.phonetics.inventory import FIRST_LETTER_ID
 from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.retrieval.entries import Entry
@@ -167,7 +167,7 @@ def unpack(form: Array, side: int, symbols: Array, places: Array) -> int:
     """Write a form's sounds or letters, and the place of each and of the end. Returns how many there are."""
     length = position = 0
     while position < len(form):
-        zipf, letters, sounds = form[position], np.int64(form[position + 1]), np.int64(form[position + 2])
+        zipf, letters, sounds = form[position], int64(form[position + 1]), int64(form[position + 2])
         start, count = (position + 3, letters) if side == LETTERS else (position + 3 + letters, sounds)
         count = min(count, LONGEST - length)
         for index in range(count):

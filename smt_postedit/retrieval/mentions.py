@@ -40,7 +40,7 @@ def read_mentions(path: Path, encoding: str | None = None) -> Iterator[list[Hear
     """Batches of mentions. From standard input, a batch is the lines that have arrived."""
     name = decoding.display_name(path)
     if str(path) == decoding.STANDARD_INPUT:
-        chunks = iter(lambda: sys.stdin.buffer.read1(1 << 16), b"")  # type: ignore[attr-defined]
+        chunks = iter(lambda: sys.stdin.buffer.read1(1 << 16), b"")  # type: ignore[union-attr]
         head = next(chunks, b"")
         found = decoding.Encoding.of(head, encoding)
         for first_line, text in decoding.line_blocks(chain([head[len(found.mark) :]], chunks), found, name):

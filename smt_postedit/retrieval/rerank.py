@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from smt_postedit.compiled.jit import Array, inner, jit
+from smt_postedit.compiled.jit import Array, inner, int64, jit
 from smt_postedit.compiled.ragged import Ragged
 from smt_postedit.phonetics.distance import alignment_cost, default_costs
 from smt_postedit.retrieval.channel import ALPHABETS, CONTEXTS, OUTCOMES, log_chance
@@ -89,13 +89,13 @@ def _unshared_words(form: Array, other: Array) -> tuple[float, float, float]:
     count = sounds = common = 0.0
     start = 0
     while start < len(form):
-        length = 3 + np.int64(form[start + 1]) + np.int64(form[start + 2])
+        length = 3 + int64(form[start + 1]) + int64(form[start + 2])
         position, shared = 0, False
         while position < len(other) and not shared:
             shared = form[start + 1] == other[position + 1]
             for letter in range(3, 3 + form[start + 1] if shared else 0):
                 shared &= form[start + letter] == other[position + letter]
-            position += 3 + np.int64(other[position + 1]) + np.int64(other[position + 2])
+            position += 3 + int64(other[position + 1]) + int64(other[position + 2])
         if not shared:
             count += 1
             sounds += form[start + 2]
@@ -146,7 +146,7 @@ def _describe(
     entries, features = np.empty(most, np.int64), np.zeros((most, FEATURES))
     count, limit = 0, np.inf
     while count < most:
-        index = np.argmin(cheap)
+        index = int(np.argmin(cheap))
         if cheap[index] == np.inf or (count >= least and cheap[index] > limit):
             break
         limit = min(limit, cheap[index] + _BEAM)

@@ -6,7 +6,8 @@ in blocks, one machine integer each, so the processor compares 8 or 16 with one 
 rules them out are never read.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba.extending import intrinsic
@@ -88,7 +89,7 @@ def _measure(values: Array, offsets: Array, lengths: Array, counts: Array) -> No
                 counts[view, symbol] += 1
 
 
-@intrinsic
+@cast(Callable[[Any], Callable[[Any], int]], intrinsic)
 def _zeros(context: Any, integer: Any) -> Any:
     """The number of clear bits, at the integer's own width."""
     return integer(integer), lambda context, builder, signature, arguments: builder.ctpop(builder.not_(*arguments))
@@ -186,7 +187,7 @@ def _search(
     found, spare = np.zeros((2, most + _BLOCK), np.int32), np.zeros((2, most + _BLOCK), np.int32)  # forms; scores
     tally, count, floor = np.empty(_GAPS + 1, np.int32), 0, _LOWEST
     while True:
-        block = np.argmax(bounds)
+        block = int(np.argmax(bounds))
         if bounds[block] <= floor or (count >= least and bounds[block] < found[1, 0] - _BEAM):
             return found[0, :count].astype(np.int64)
         bounds[block] = _LOWEST

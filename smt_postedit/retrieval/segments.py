@@ -103,9 +103,9 @@ class Segment:
             )
             first += len(segment)
         text, sizes, said, lengths, ids, priors, owners, tags, tagged = map(np.concatenate, zip(*parts, strict=True))
-        records, forms = Ragged(text, offsets_of(sizes)), Ragged(said, offsets_of(lengths))
+        records, spoken = Ragged(text, offsets_of(sizes)), Ragged(said, offsets_of(lengths))
         order, fields = np.argsort(tags, kind="stable"), frozenset().union(*(segment.fields for segment in segments))
-        return cls(records, ids, priors, np.ones(first, bool), forms, owners, tags[order], tagged[order], fields)
+        return cls(records, ids, priors, np.ones(first, bool), spoken, owners, tags[order], tagged[order], fields)
 
     def scannable(self, lang: str) -> "Segment":
         if self.forms.rows <= CANDIDATES:

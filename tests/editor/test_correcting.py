@@ -36,6 +36,15 @@ def test_batches_and_threads_do_not_change_the_result(editor, lines, monkeypatch
     assert editor.document(threads=2).correct(passages) == whole
 
 
+def test_a_very_long_line_is_corrected_in_pieces(editor, lines, monkeypatch):
+    text = " ".join(f"{line.capitalize()}." for line in lines)
+    whole = editor.correct(text)
+    monkeypatch.setattr(document, "_BATCH_LENGTH", 2000)
+    pieces = editor.correct(text)
+    assert pieces.edits[-1].start == whole.edits[-1].start
+    assert jiwer.wer(whole.text, pieces.text) < 0.005
+
+
 def test_unrelated_texts_do_not_see_each_other(editor, lines):
     texts = [f"{lines[0]}.\r\n{lines[1]}.", "", *lines[2:40]]
     with ThreadPoolExecutor(4) as pool:

@@ -44,7 +44,7 @@ def propose_alternatives(
                     if max(part[1] - part[0], len(part[2])) <= _LONGEST:
                         votes[part].append((rank, behind, len(hypotheses)))
     spellings.update((word_hash(key), key) for _, _, new in votes for key in new)
-    start, end = np.array([edit[:2] for edit in votes], np.int64).reshape(-1, 2).T
+    starts, ends = np.array([edit[:2] for edit in votes], np.int64).reshape(-1, 2).T
     rows = [(len(cast) / cast[0][2], cast[0][0] + 1, cast[0][1]) for cast in votes.values()]
     evidence = dict(zip(("votes", "rank", "behind"), np.array(rows, np.float32).reshape(-1, 3).T, strict=True))
-    return Proposal(start, end, ragged([list(map(word_hash, new)) for _, _, new in votes]), evidence), dissent
+    return Proposal(starts, ends, ragged([list(map(word_hash, new)) for _, _, new in votes]), evidence), dissent

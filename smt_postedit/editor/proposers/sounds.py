@@ -22,7 +22,7 @@ _RESULTS, _GENERAL_RESULTS = 8, 4
 class Vocabulary(NamedTuple):
     """Every word of the corrected text and its commonest phrases."""
 
-    index: SoundIndex
+    sounds: SoundIndex
     phrases: Ragged  # word hashes
 
     @classmethod
@@ -39,7 +39,7 @@ class Vocabulary(NamedTuple):
         )
 
     def arrays(self, name: str) -> dict[str, Array]:
-        return self.index.arrays(f"{name} index ") | self.phrases.arrays(name)
+        return self.sounds.arrays(f"{name} index ") | self.phrases.arrays(name)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> "Vocabulary":
@@ -62,7 +62,7 @@ def _search(
 def propose_domain_sounds(
     vocabulary: Vocabulary, words: Words, spans: tuple[Array, Array], costs: Array, lang: str
 ) -> Proposal:
-    starts, ends, entries, rank = _search(vocabulary.index, words, spans, costs, lang, _RESULTS, _FURTHEST)
+    starts, ends, entries, rank = _search(vocabulary.sounds, words, spans, costs, lang, _RESULTS, _FURTHEST)
     return Proposal(starts, ends, vocabulary.phrases.take(entries), {"sound": rank})
 
 
