@@ -10,7 +10,7 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 Array = npt.NDArray[Any]
-int64: Callable[[Any], int] = np.int64  # a cast in compiled code, which type checkers should read as int
+int64 = cast(Callable[[Any], int], np.int64)  # a cast in compiled code, which type checkers should read as int
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
