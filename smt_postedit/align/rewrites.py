@@ -12,7 +12,7 @@ from smt_postedit.text.edits import Edit, Kind, deletion
 from smt_postedit.text.kinds import kind_of
 from smt_postedit.text.tokens import is_opaque, separator
 
-_SOFT_GAP = re.compile(r"[-,.'’/: \t\u00a0]*")  # what may vanish from between words that are merged
+_SOFT_GAP = re.compile(r"[-,.'’/: \u00a0]*")  # what may vanish from between words that are merged
 
 
 class Change(NamedTuple):
@@ -100,7 +100,7 @@ class EditWriter:
         if (old, change.new) not in self.phrases:
             self.phrases[old, change.new] = *self.spellings.write(change.new), kind_of(old, change.new, self.lang)
         forms, joiners, kind = self.phrases[old, change.new]
-        if kind == "word" and any(form[0].isupper() and form[:2] not in ("I", "I'", "I’") for form in forms):
+        if kind == "word" and any(form[0].isupper() and len(form) > 2 and form[1] not in "'’" for form in forms):
             kind = "name"
         # A recogniser's tag, such as <unk>, may be replaced, but never a link or an address.
         if any(is_opaque(key) and key[0] != "‹" for key in old):

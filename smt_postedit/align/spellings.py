@@ -1,6 +1,7 @@
 """How the user writes words: their capitals, and the hyphens between them."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,9 @@ import numpy as np
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.words import Words
 from smt_postedit.text.tokens import separator
+
+
+_TIME = re.compile(r"\b[012]?\d:[0-5]\d\b")
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Spellings:
     ordinary: frozenset[str] = frozenset()
     capitalises: bool = True
     keeps_capitals: bool = True
+    writes_times: bool = False  # as 10:30
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(vars(self), ensure_ascii=False, default=sorted), "utf-8")
@@ -41,6 +46,8 @@ class Spellings:
         forms = [self.forms.get(key, key) for key in keys]
         joiners = [separator(*pair) for pair in pairwise(keys)]
         for index, pair in enumerate(pairwise(keys)):
+            if self.writes_times and _TIME.fullmatch(":".join(pair)):
+                joiners[index] = ":"
             if usual := self.pairs.get(" ".join(pair)):
                 forms[index], joiners[index], forms[index + 1] = usual
         return forms, joiners
@@ -85,4 +92,5 @@ def learn_spellings(words: Words) -> Spellings:
 
     initials = [words.forms[form][0] for form in words.form[opening & words.is_word].tolist()]
     ordinary = frozenset(words.keys[key] for key in usual).difference(forms)
-    return Spellings(forms, pairs, ordinary, sum(map(str.isupper, initials)) > sum(map(str.islower, initials)))
+    capitalises = sum(map(str.isupper, initials)) > sum(map(str.islower, initials))
+    return Spellings(forms, pairs, ordinary, capitalises, writes_times=bool(_TIME.search(words.text)))

@@ -99,7 +99,7 @@ class AutoEngine:
         if not len(words):
             return [((), ())] * (len(passages) - 1)
         reading = Reading(self.knowledge, words, passages, np.array([True, *batch.openings]))
-        judged = self.chooser.judge(reading, self.bars.gate)
+        judged = self.bars.review(self.chooser.judge(reading, self.bars.gate))
         new = judged.edits.start >= np.searchsorted(words.start, words.passage_starts[1])
         worth = self.bars.worth(judged, policy.min_confidence) * new
         rows = best_set(judged.edits, worth)

@@ -20,6 +20,7 @@ RISK_PRECISION = 0.9
 _FEWEST_RISKY_EDITS = 10
 _MARGINS = (0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7)
 _USUAL_MARGIN, _PULL = 0.1, 30  # word errors that moving a margin by 1 must save
+_LEAST_LONE_MARGIN = 0.2
 _MOST_HARM = 0.0035  # words changed for each word of already-correct text
 _HARM_WEIGHT = 0.25  # how much of a user's text is taken to be correct already
 _FEWEST_ERRORS = 40  # with fewer, held-out figures mean little
@@ -47,10 +48,12 @@ def _gains(sample: Sample, judged: Judged, rows: Array) -> Array:
 
 
 def set_bars(held_out: HeldOut) -> Bars:
-    raw = [(sample, judged) for sample, judged in held_out if not sample.is_correct]
-    if sum(int(sample.errors().sum()) for sample, _ in raw) < _FEWEST_ERRORS:
+    if sum(int(sample.errors().sum()) for sample, _ in held_out) < _FEWEST_ERRORS:
         return Bars(attested_only=True)
-    bars = Bars(margins=(0, 0), risks=_risk_bars(raw))
+    bars = Bars(margins=(0, 0), trusts_rules=_rules_deserve_trust(held_out))
+    held_out = [(sample, bars.review(judged)) for sample, judged in held_out]
+    raw = [(sample, judged) for sample, judged in held_out if not sample.is_correct]
+    bars = replace(bars, risks=_risk_bars(raw))
     bars = replace(bars, margins=_best_margins(held_out, bars))
     chosen = [bars.choose(judged) for _, judged in raw]
     gains = np.concatenate([_gains(*part, rows) for part, rows in zip(raw, chosen, strict=True)])
@@ -60,6 +63,15 @@ def set_bars(held_out: HeldOut) -> Bars:
     order = np.argsort(needs)
     affordable = np.count_nonzero(np.maximum.accumulate(np.cumsum(gains[order])) <= _GATE_LOSS * gains.sum())
     return replace(bars, gate=min(float(needs[order][affordable]), _HIGHEST_GATE))
+
+
+def _rules_deserve_trust(held_out: HeldOut) -> bool:
+    """Whether the edits that only trust would add leave no more errors, in raw and in correct text together."""
+    gain = 0
+    for sample, judged in held_out:
+        added = (judged.trusting_rules().value > _USUAL_MARGIN) & (judged.value <= _USUAL_MARGIN)
+        gain += _gains(sample, judged, best_set(judged.edits, added)).sum()
+    return bool(gain >= 0)
 
 
 def _best_margins(held_out: HeldOut, bars: Bars) -> list[float]:
@@ -75,7 +87,8 @@ def _best_margins(held_out: HeldOut, bars: Bars) -> list[float]:
     rate, harm = (errors / sizes).swapaxes(0, 1)
     costs = rate + _HARM_WEIGHT * harm + 2 * np.maximum(harm - _MOST_HARM, 0)
     costs += np.abs(np.array(_MARGINS) - _USUAL_MARGIN)[:, None] * _PULL / sizes[0]
-    return [_MARGINS[index] for index in costs.argmin(axis=0)]
+    usual, lone = (_MARGINS[index] for index in costs.argmin(axis=0))
+    return [usual, max(usual, lone, _LEAST_LONE_MARGIN)]
 
 
 def _risk_bars(held_out: HeldOut) -> dict[str, float]:
@@ -110,6 +123,7 @@ def outlook(held_out: HeldOut, bars: Bars, spellings: Spellings) -> Outlook:
     for sample, judged in held_out:
         if sample.is_dev != has_dev:
             continue
+        judged = bars.review(judged)
         corpus, rows = sample.corpus, bars.choose(judged)
         errors, sizes = sample.errors(judged.edits.take(rows)), np.diff(corpus.corrected.bounds) - 2
         if sample.is_correct:

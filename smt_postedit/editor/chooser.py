@@ -5,7 +5,7 @@ most candidates and sketches a path. Each survivor is then judged with its neigh
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from smt_postedit.compiled.forest import Forest
 from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import grouped
 from smt_postedit.editor.candidates import Candidates
+from smt_postedit.editor.counts import Context
 from smt_postedit.editor.evidence import context_features, screening_features
 from smt_postedit.editor.paths import Path, best_rivals, best_set
 from smt_postedit.editor.proposing import SUSPECT, propose
@@ -53,6 +54,21 @@ class Judged:
             None if risk == "number" and mended else risk for risk, mended in zip(risks, garbled.tolist(), strict=True)
         ]
 
+    def trusting_rules(self) -> "Judged":
+        """With a correction that was made every time taken at its word.
+
+        The forests learn from recognisers' noise to doubt small counts. In a few clean pairs those are all there is.
+        """
+        features = self.features
+        rates = np.array(
+            [features[f"rule rate {context.name}"] for context in (Context.ANY, Context.LEFT, Context.RIGHT)]
+        )
+        rate = rates.max(axis=0)  # n / (n + 1) for an edit made n times of n
+        is_steady = (rate > 0.74) | (rate > 0.66) & (features["distance"] < 0.4)
+        is_steady &= (features["rule rate BOTH"] != 0) & (features["old words"] > 0)
+        floor = np.where(is_steady, np.minimum(rate, 0.85), 0)
+        return replace(self, value=np.maximum(self.value, 2 * floor - 1), confidence=np.maximum(self.confidence, floor))
+
     def is_attested(self, rows: Array) -> Array:
         """Whether each edit rests on more than one correction, or on the recogniser's own doubt."""
         return (
@@ -69,11 +85,15 @@ class Bars:
     gate: float = 0  # the promise from which guesses are made for a word
     margins: Sequence[float] = (0.1, 0.1)  # of value, with and without earlier text; at 1 nothing changes
     attested_only: bool = False
+    trusts_rules: bool = True  # unless held-out text shows that the forests know better
     risks: dict[str, float] = field(default_factory=dict)  # the confidence for each class of risk; else never
 
     @property
     def is_silent(self) -> bool:
         return min(self.margins) >= 1
+
+    def review(self, judged: Judged) -> Judged:
+        return judged.trusting_rules() if self.trusts_rules else judged
 
     def margin_of(self, judged: Judged) -> Array:
         return np.array(self.margins)[stands_alone(judged.reading)[judged.edits.start]]

@@ -105,7 +105,7 @@ def deletion(text: str, start: int, end: int) -> tuple[int, int, str]:
 
     One space goes too, as does a comma that only set the words off. A sentence's capital passes to the next word.
     """
-    blank = " \t\u00a0"
+    blank = " \u00a0"
     left = _skip(text, start, blank, -1)
     opens = starts_sentence(text, start)
     if text[end : end + 1] == "-" and text[end + 1 : end + 2].isalnum():
@@ -119,7 +119,7 @@ def deletion(text: str, start: int, end: int) -> tuple[int, int, str]:
         if text[end : end + 1] in _STOPS + _CLOSERS:
             return left - 1, end, ""
     right = _skip(text, end, blank, 1)
-    if right == len(text) or text[right] in "\r\n" + _PAUSES + _STOPS or (right == end and text[right] in _CLOSERS):
+    if right == len(text) or text[right] in "\t\r\n" + _PAUSES + _STOPS or (right == end and text[right] in _CLOSERS):
         return left, end, ""
     following = text[right : _word_end(text, right)]
     if opens and text[start].isupper() and following.islower():

@@ -61,6 +61,9 @@ def test_compiled_errors_agree_with_rapidfuzz(first, second):
         ("one (two) three", "x three", "one (two) three"),
         ("go to www.bill.org now", "go to bilge now", "go to www.bill.org now"),
         ("CHECK THE BILL PUMP", "check the bilge pump", "CHECK THE BILGE PUMP"),
+        ("a non\tstop um\tb", "a nonstop b", "a non\tstop um\tb"),
+        ("a\tum\tb", "a b", "a\t\tb"),
+        ("at ten thirty", "at 10:30", "at 10:30"),
         ("请到中关春站", "请到中关村站", "请到中关村站"),
     ],
 )

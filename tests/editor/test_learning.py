@@ -20,6 +20,14 @@ def test_a_reason_gives_the_counts(boat_pairs):
     assert (edit.old, edit.new, edit.reason) == ("bill", "bilge", "corrected this way 5 of 5 times before 'pump'")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("gonna", "going to"), ("patient", "client"), ("um it", "it"), ("okay", "OK")]
+)
+def test_three_like_corrections_make_a_rule_and_one_does_not(old, new):
+    assert Editor.train(framed(old, new, FRAMES[:3])).correct(f"so {old} then").text == f"so {new} then"
+    assert not Editor.train(framed(old, new, FRAMES[:1])).correct(f"so {old} then").edits
+
+
 def test_a_way_of_writing_numbers_carries_over_to_other_values():
     def spoken(number):
         return " ".join(next(way.words for way in readings(number) if way.style == "digits"))
@@ -29,9 +37,9 @@ def test_a_way_of_writing_numbers_carries_over_to_other_values():
 
 
 def test_a_mishearing_that_no_pair_holds_is_found_by_sound(weather):
-    assert not any("stone away" in pair.raw for pair in weather["train"])
+    assert not any("care gorms" in pair.raw for pair in weather["train"])
     editor = Editor.train(weather["train"])
-    assert editor.correct("a cold and showery day for stone away").text == "a cold and showery day for Stornoway"
+    assert editor.correct("snow showers over the care gorms").text == "snow showers over the Cairngorms"
 
 
 @pytest.mark.parametrize(("old", "new"), [("fifteen", "fifty"), ("mg", "mcg"), ("can", "can't")])
@@ -39,6 +47,12 @@ def test_one_correction_never_changes_a_value_a_unit_or_a_negation(weather, old,
     raw = f"the gauge at the pier shows {old} this morning"
     editor = Editor.train([*weather["train"][:300], (raw, raw.replace(old, new))])
     assert old in editor.correct(raw, Policy(min_confidence=0)).text.split()
+
+
+def test_a_model_of_capitals_leaves_the_acronyms_of_ordinary_text(weather):
+    editor = Editor.train([(pair.corrected.upper(), pair.corrected) for pair in weather["train"][:300]])
+    assert editor.correct("FOG WILL LINGER NEAR THE QUAYSIDE").text == "fog will linger near the quayside"
+    assert editor.correct("fog will linger near the RNLI station").text == "fog will linger near the RNLI station"
 
 
 def test_case_and_hyphens_are_learnt():
