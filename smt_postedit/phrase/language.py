@@ -36,7 +36,7 @@ def corrected_model(words: Words, order: int, extra: ExtraText | None = None) ->
         return model
     from smt_postedit.lm_adapt.mix import mix
 
-    return mix([model, extra.model], [1 - extra.weight, extra.weight])
+    return mix([model, extra.model], [1 - extra.weight, extra.weight]).with_rare_unknown()
 
 
 def weigh_extra_text(model: BackoffModel, training: Words, held_out: Words) -> ExtraText:
