@@ -14,7 +14,6 @@ from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.words import Words
 from smt_postedit.text.tokens import separator
 
-
 _TIME = re.compile(r"\b[012]?\d:[0-5]\d\b")
 
 
