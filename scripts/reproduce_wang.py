@@ -179,8 +179,12 @@ def main() -> None:
     parser.add_argument("--stage", choices=("prepare", "train", "score"), help="run only this stage")
     parser.add_argument("--runs", nargs="+", default=["*"], help="train only these, such as 'sim2-*'")
     parser.add_argument("--jobs", type=int, default=1, help="runs trained side by side")
+    parser.add_argument("--epochs", type=int, help="of the SIM1 and SIM2 runs, in place of the size's own")
     options = parser.parse_args()
     work, size = options.work, SIZES[options.size]
+    if options.epochs:
+        sim1, sim2 = (replace(settings, epochs=options.epochs) for settings in (size.sim1, size.sim2))
+        size = replace(size, sim1=sim1, sim2=sim2)
     if options.stage in (None, "prepare"):
         prepare(options.data, work, size)
     if options.stage in (None, "train"):

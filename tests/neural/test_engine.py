@@ -63,7 +63,8 @@ def test_text_that_the_model_would_mangle_is_left_alone(editor, text):
     assert editor.correct(text).text == text
 
 
-def test_a_saved_or_pickled_model_gives_the_same_edits(editor, tmp_path):
+def test_a_saved_or_pickled_model_gives_the_same_edits(editor, tmp_path, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)  # a GPU rounds the confidences differently
     editor.save(tmp_path / "model")
     expected = editor.correct("Check the bill pump. Sail to brindle wick.")
     for copy in (Editor.load(tmp_path / "model"), pickle.loads(pickle.dumps(editor))):
