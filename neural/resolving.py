@@ -24,7 +24,7 @@ class NameResolver:
 
     rewriter: Rewriter
     names: Sequence[str]
-    weight: float = 0.5
+    weight: float = 0.1
     floor: float = 12.0
 
     @cached_property

@@ -122,7 +122,8 @@ def fit(
         while record.epochs < min(settings.epochs, record.improved_epoch + settings.patience):
             random = np.random.default_rng([abs(seed), record.epochs])
             torch.manual_seed(int(random.integers(2**62)))
-            batches = examples.batches(settings.batch_size, settings.alpha, settings.beta, random)
+            alpha = 0 if settings.variant == "text" else settings.alpha  # it has no phonemes to fall back on
+            batches = examples.batches(settings.batch_size, alpha, settings.beta, random)
             for step, batch in enumerate(batches, record.epochs * per_epoch):
                 share = min((step + 1) / settings.warmup, (steps - step) / max(steps - settings.warmup, 1))
                 trainer.step(batch, share * settings.learning_rate)

@@ -164,7 +164,7 @@ def confidence(sets: list[Data]) -> None:
             outcomes += [(edit.confidence, made < errors) for edit, errors in zip(changes, without, strict=True)]
             outcomes += [(e.confidence, is_written(e, pair)) for e in result.edits if e.source == "written form"]
         groups = [[right for sure, right in outcomes if low <= sure < high] for low, high in bands]
-        row(data.folder.name, *(f"{np.mean(group):.0%} of {len(group):,}" if group else "none" for group in groups))
+        row(data.folder.name, *(f"{np.mean(group):.1%} of {len(group):,}" if group else "none" for group in groups))
 
 
 def is_written(edit: Any, pair: Pair) -> bool:

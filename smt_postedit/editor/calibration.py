@@ -24,7 +24,7 @@ _LEAST_LONE_MARGIN = 0.2
 _MOST_HARM = 0.0035  # words changed for each word of already-correct text
 _HARM_WEIGHT = 0.25  # how much of a user's text is taken to be correct already
 _FEWEST_ERRORS = 40  # with fewer, held-out figures mean little
-_HIGHEST_GATE = 0.15
+_HIGHEST_GATE = 0.06
 _GATE_LOSS = 0.01  # the share of the gain given up for looking up fewer sounds
 
 HeldOut = Sequence[tuple[Sample, Judged]]

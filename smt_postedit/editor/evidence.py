@@ -53,7 +53,8 @@ def _count_features(reading: Reading, edits: Candidates) -> Features:
     counts, spans = reading.knowledge.counts, (reading.words.hashes, edits.start, edits.end)
     sources = span_keys(*spans)
     seen, changed = read_counts(counts, sources, *spans)
-    made, spread = read_counts(counts, combine(sources, edits.target_keys), *spans)
+    made, hits = read_counts(counts, combine(sources, edits.target_keys), *spans)
+    spread = hits - made
     features = {"rule rate": chance(seen, made, 0), "change rate": chance(seen, changed, 0.4)}
     rates = np.where(seen > 0, made / (seen + 1), ABSENT)
     features["best rule rate"] = rates.max(axis=0)

@@ -28,6 +28,11 @@ def test_three_like_corrections_make_a_rule_and_one_does_not(old, new):
     assert not Editor.train(framed(old, new, FRAMES[:1])).correct(f"so {old} then").edits
 
 
+def test_a_rule_holds_in_each_context_that_it_was_seen_in(boat_pairs):
+    editor = Editor.train(boat_pairs)
+    assert [editor.correct(raw).text for raw, _ in boat_pairs] == [corrected for _, corrected in boat_pairs]
+
+
 def test_a_way_of_writing_numbers_carries_over_to_other_values():
     def spoken(number):
         return " ".join(next(way.words for way in readings(number) if way.style == "digits"))
@@ -37,9 +42,9 @@ def test_a_way_of_writing_numbers_carries_over_to_other_values():
 
 
 def test_a_mishearing_that_no_pair_holds_is_found_by_sound(weather):
-    assert not any("care gorms" in pair.raw for pair in weather["train"])
+    assert not any("cairn gorms" in pair.raw for pair in weather["train"])
     editor = Editor.train(weather["train"])
-    assert editor.correct("snow showers over the care gorms").text == "snow showers over the Cairngorms"
+    assert editor.correct("snow showers over the cairn gorms").text == "snow showers over the Cairngorms"
 
 
 @pytest.mark.parametrize(("old", "new"), [("fifteen", "fifty"), ("mg", "mcg"), ("can", "can't")])

@@ -41,7 +41,10 @@ class RuleExamples:
         return keys, self.corpus.raw.hashes, self.raw_start, self.raw_end
 
     def tallies(self) -> list[tuple[Spans, Array]]:
-        """Every gap, word and longer source, a hit where it was changed; and the edits, a hit once a document."""
+        """Every gap, word and longer source, a hit where it was changed; and the edits.
+
+        An edit is always a hit, so that it is never left out as rare, and its first case in a document is one more.
+        """
         raw = self.corpus.raw
         (starts, ends), (more_starts, more_ends) = raw.spans(0, 1), source_spans(self.sources, raw, 2)
         starts, ends = np.append(starts, more_starts), np.append(ends, more_ends)
@@ -49,7 +52,7 @@ class RuleExamples:
         filled[self.raw_start[self.raw_start == self.raw_end]] = True
         changed = np.where(starts == ends, filled[starts], sums(self.corpus.raw_changed, starts, ends) > 0)
         occurrences = span_keys(raw.hashes, starts, ends), raw.hashes, starts, ends
-        return [(occurrences, changed), (self._spans(self.edit_keys), self._is_first_in_document())]
+        return [(occurrences, changed), (self._spans(self.edit_keys), 1 + self._is_first_in_document())]
 
     def _is_first_in_document(self) -> Array:
         """Ten cases in one document say less about the next document than one case in each of ten."""
