@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 CONTEXT_LENGTH = 1500  # characters of earlier text that bear on an edit
 _KEPT_LENGTH = CONTEXT_LENGTH + 200  # so that the first word of the context is whole
-_BATCH_LENGTH = 400_000  # characters that an engine takes at once
+# Characters that an engine takes at once. The default engine needs far more memory for each.
+_BATCH_LENGTHS = {"auto": 60_000, "smt": 400_000}
 
 Proposal = tuple[Sequence[Edit], Sequence[Edit]]  # a passage's edits, and its near misses
 
@@ -36,6 +37,7 @@ class Document:
         self._terms = editor.terms.document(threads) if editor.terms else None
         self._vetoes = Vetoes(editor.vetoes)
         self._earlier = ""
+        self._batch_length = _BATCH_LENGTHS.get(editor.engine.name if editor.engine else "", _BATCH_LENGTHS["smt"])
 
     def correct(self, passages: Sequence[Passage], openings: Sequence[bool] = ()) -> list[Correction]:
         """`openings` may tell for each passage whether a new document starts with it."""
@@ -72,7 +74,7 @@ class Document:
     def _propose(self, passages: Sequence[Passage], openings: Sequence[bool]) -> Iterable[Proposal]:
         if self._engine is None:
             return [((), ())] * len(passages)
-        if any(len(passage.text) > _BATCH_LENGTH for passage in passages):
+        if any(len(passage.text) > self._batch_length for passage in passages):
             return self._propose_in_pieces(passages, openings)
         batches = list(self._batches(passages, openings))
         if self._threads == 1 or len(batches) < 2:
@@ -82,7 +84,9 @@ class Document:
 
     def _propose_in_pieces(self, passages: Sequence[Passage], openings: Sequence[bool]) -> list[Proposal]:
         """An engine's memory grows with its batch, so a very long passage is cut between sentences."""
-        pieces = [(index, *piece) for index, passage in enumerate(passages) for piece in _pieces(passage)]
+        pieces = [
+            (index, *piece) for index, passage in enumerate(passages) for piece in _pieces(passage, self._batch_length)
+        ]
         opens = [openings[index] and not offset for index, offset, _ in pieces]
         joined: list[tuple[list[Edit], list[Edit]]] = [([], []) for _ in passages]
         for (index, offset, _), proposal in zip(pieces, self._propose([p for *_, p in pieces], opens), strict=True):
@@ -100,19 +104,19 @@ class Document:
         first = length = 0
         for last, passage in enumerate(passages, 1):
             length += len(passage.text) + 1
-            if length >= _BATCH_LENGTH or last == len(passages):
+            if length >= self._batch_length or last == len(passages):
                 yield Batch(passages[first:last], openings[first:last], self._earlier)
                 opened = [index for index in range(first, last) if openings[index]]
                 self._earlier = _tail("" if opened else self._earlier, passages[max([first, *opened]) : last])
                 first, length = last, 0
 
 
-def _pieces(passage: Passage) -> Iterator[tuple[int, Passage]]:
-    if len(passage.text) <= _BATCH_LENGTH:
+def _pieces(passage: Passage, longest: int) -> Iterator[tuple[int, Passage]]:
+    if len(passage.text) <= longest:
         yield 0, passage
         return
     starts = sentence_starts(passage.text)
-    cuts = [next(group) for _, group in groupby(starts, lambda start: start // (_BATCH_LENGTH // 2))]
+    cuts = [next(group) for _, group in groupby(starts, lambda start: start // (longest // 2))]
     for first, last in pairwise([*cuts, len(passage.text)]):
         rows = passage.confidences[
             bisect_left(passage.confidences, (first,)) : bisect_left(passage.confidences, (last,))

@@ -30,5 +30,6 @@ def summary(editor: Editor) -> list[str]:
         f"Words changed in text that is already correct: {outlook.harm:.2f}%.",
     ]
     for kind, gain in outlook.gains.items():
-        lines.append(f"  {kind:<9}{-gain:+7.2f}" + ("  often house style, not better hearing" * (kind in _STYLE)))
+        note = "  often house style, not better hearing" if kind in _STYLE and gain > 0 else ""
+        lines += [f"  {kind:<9}{-gain:+7.2f}{note}"] if abs(gain) >= 0.005 else []
     return lines

@@ -32,14 +32,14 @@ def test_batches_and_threads_do_not_change_the_result(editor, lines, monkeypatch
     whole = editor.document().correct(passages)
     stream = editor.document()
     assert [stream.correct([passage])[0] for passage in passages] == whole
-    monkeypatch.setattr(document, "_BATCH_LENGTH", 700)
+    monkeypatch.setitem(document._BATCH_LENGTHS, editor.engine.name, 700)
     assert editor.document(threads=2).correct(passages) == whole
 
 
 def test_a_very_long_line_is_corrected_in_pieces(editor, lines, monkeypatch):
     text = " ".join(f"{line.capitalize()}." for line in lines)
     whole = editor.correct(text)
-    monkeypatch.setattr(document, "_BATCH_LENGTH", 2000)
+    monkeypatch.setitem(document._BATCH_LENGTHS, editor.engine.name, 2000)
     pieces = editor.correct(text)
     assert pieces.edits[-1].start == whole.edits[-1].start
     assert jiwer.wer(whole.text, pieces.text) < 0.005
