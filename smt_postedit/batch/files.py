@@ -60,14 +60,6 @@ def corrected_parts(job: Job, source: Path | str) -> Iterator[Result]:
         yield from correct_stream(job, stream, display_name(source))
 
 
-def correct_file(job: Job, source: Path | str, target: Path | str, *, in_place: bool = False) -> Result:
-    """Correct one file into another. The result has the count, notes and rows of the whole, and no data."""
-    written = write_parts(corrected_parts(job, source), target_of(Path(source), Path(target), in_place))
-    parts = [part._replace(data=b"") for part in written]
-    notes, rows = [note for part in parts for note in part.notes], [row for part in parts for row in part.rows]
-    return Result(b"", sum(part.made for part in parts), notes, rows)
-
-
 def write_changed(path: Path, data: bytes) -> None:
     """Write a file, unless it already holds exactly this: then it keeps its date."""
     if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
