@@ -17,12 +17,11 @@ from smt_postedit.phonetics.pronouncer import pronouncer
 from smt_postedit.text.passages import Pair, Progress, no_progress
 from smt_postedit.text.tokens import words
 
-_NOISE = 0.15  # the share of phonemes that are swapped or lost before the look-up
 _CUT_CHANCE = 0.22  # of a word boundary, for each phoneme after the third
 _RUN_TOGETHER = 0.25  # the share of cut words that are written as one invented word
 _NATS_PER_COST = 5.0
 _NATS_PER_ZIPF = 1.5
-_FURTHEST = 0.5
+_LEEWAY = 0.35  # how much further off than its noise a result may sound
 _CHUNK = 2000
 
 
@@ -48,10 +47,12 @@ def learn_confusions(
     seed: int = 0,
     tries: int = 24,
     progress: Progress = no_progress,
+    noise: float = 0.15,
 ) -> Confusions:
     """The errors in `pairs` at their counts, and for each word of `names` what `tries` attempts to mishear it gave.
 
-    A word's errors by sound together weigh as much as one observed error.
+    `noise` is the share of phonemes that are swapped or lost. A word's errors by sound together weigh as much as one
+    observed error.
     """
     errors = list(_observed_errors(pairs, vocabulary.lang))
     confusions = count_patterns(errors)
@@ -59,7 +60,7 @@ def learn_confusions(
     if swaps := [error for error in errors if error[0]]:
         heard, meant = (phrase_sounds(side, vocabulary.lang) for side in zip(*swaps, strict=True))
         costs = learn_costs(heard, meant, costs)
-    recogniser = _Recogniser(vocabulary, costs)
+    recogniser = _Recogniser(vocabulary, costs, noise)
     keys = sorted({key for name in names for key in name.split()}) if vocabulary.words else []
     firsts = range(0, len(keys), _CHUNK)
 
@@ -96,8 +97,8 @@ def _observed_errors(pairs: Sequence[Pair], lang: str) -> Iterator[Example]:
 class _Recogniser:
     """Disturbs a word's phonemes, cuts them into pieces, and writes a common word that sounds like each piece."""
 
-    def __init__(self, vocabulary: Vocabulary, costs: Array) -> None:
-        self.vocabulary, self.costs = vocabulary, costs
+    def __init__(self, vocabulary: Vocabulary, costs: Array, noise: float) -> None:
+        self.vocabulary, self.costs, self.noise = vocabulary, costs, noise
         self.sounds = phrase_sounds(vocabulary.words, vocabulary.lang)
         possible = np.isin(np.arange(256), self.sounds.values)
         possible[0] = True
@@ -112,7 +113,7 @@ class _Recogniser:
         written = self._look_up(pieces, random)
         found = self.sounds.take(written.clip(0))
         apart = distances(Ragged(found.values, found.offsets[bounds]), meant, self.costs)
-        usable = (np.minimum.reduceat(written, bounds[:-1]) >= 0) & (apart <= _FURTHEST)
+        usable = (np.minimum.reduceat(written, bounds[:-1]) >= 0) & (apart <= self.noise + _LEEWAY)
         rarity = np.add.reduceat(6 - self.vocabulary.zipfs[written].clip(max=5.5), bounds[:-1])
         weights = np.exp(-2 * apart - rarity / 2).tolist()  # few, common, close words are likeliest
         joiners = np.where(random.random(meant.rows) < _RUN_TOGETHER, "", " ").tolist()
@@ -127,7 +128,7 @@ class _Recogniser:
 
     def _disturb(self, sounds: Ragged, random: np.random.Generator) -> Ragged:
         swapped = self.swaps[sounds.values, random.integers(256, size=len(sounds.values))]
-        values = np.where(random.random(len(swapped)) < _NOISE, swapped, sounds.values)
+        values = np.where(random.random(len(swapped)) < self.noise, swapped, sounds.values)
         return Ragged(values[values > 0], offsets_of(values > 0)[sounds.offsets])
 
     @staticmethod

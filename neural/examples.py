@@ -57,10 +57,13 @@ def simulated_names(
     progress: Progress,
 ) -> Data:
     """Names misheard in one word and in many, alone and within running text. Dev has error patterns of its own."""
-    confusions = learn_confusions(pairs, names, vocabulary, seed, max(24, 3 * settings.draws), progress)
+    tries = max(24, 2 * settings.draws)
+    confusions = learn_confusions(pairs, names, vocabulary, seed, tries, progress, settings.noise)
     splits = split_patterns(confusions, seed, dev=0.1, test=0)
     simulator, random = Simulator(splits.train, seed), Random(seed)
-    train = simulator.sim2(names, -(-settings.draws // 2)) + simulator.sim1(names, _SIMULATED_WER, settings.draws)
+    train = simulator.sim1(names, _SIMULATED_WER, settings.draws)
+    for name in names:  # a short name is the hardest to find, and gets as many errors as a long one
+        train += simulator.sim2([name], -(-settings.draws // len(name.split())))
     dev = Simulator(splits.dev, seed).sim2(random.sample(names, min(len(names), _DEV_NAMES)), 5)
     dev = random.sample(dev, min(len(dev), _DEV_NAMES))
     train += [(name, name) for name in names]

@@ -9,6 +9,7 @@ from torch.nn import functional
 from smt_postedit.neural.settings import Settings
 
 _TILE = 64  # the positions that a GPU's attention kernel handles at once, however few there are
+_FEW_KEYS = 6  # up to which plain products beat a CPU's attention kernel
 
 
 class Encoding(NamedTuple):
@@ -45,9 +46,20 @@ def attention_bias(visible: Tensor, queries: int, dtype: torch.dtype, packed: bo
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None, heads: int) -> Tensor:
     """Multi-head attention. Examples are regrouped to the rows of `bias`, so beams share one copy of their source."""
+    if queries.shape[1] == 1 and (queries.is_cuda or keys.shape[1] <= _FEW_KEYS):
+        return _attend_from_one_position(queries, keys, values, bias, heads)
     shape = (len(keys if bias is None else bias), -1, heads, queries.shape[-1] // heads)
     query, key, value = (part.reshape(shape).transpose(1, 2) for part in (queries, keys, values))
     return functional.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).reshape(queries.shape)
+
+
+def _attend_from_one_position(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None, heads: int) -> Tensor:
+    """Laid out as [B, beams, keys, heads, D / heads]. An attention kernel would spend a whole tile on each query."""
+    query = queries.reshape(len(keys), -1, 1, heads, queries.shape[-1] // heads)
+    key, value = (part.unflatten(-1, (heads, -1))[:, None] for part in (keys, values))
+    scores, scale = (query * key).sum(-1), query.shape[-1] ** -0.5
+    scores = scores * scale if bias is None else torch.add(bias.mT, scores, alpha=scale)
+    return (scores.softmax(2)[..., None] * value).sum(2).view(queries.shape)
 
 
 class SelfAttention(nn.Module):

@@ -99,7 +99,9 @@ class Transformer(nn.Module):
         return functional.linear(self.norm(states), self.pieces.weight).log_softmax(-1)
 
     def forward(self, text: Tensor, phonemes: Tensor, target: Tensor) -> Tensor:
-        return self.predict(self.decode(self.encode(text, phonemes, text.is_cuda), target, text.is_cuda))
+        """Logits [B, L, V] of the target's pieces. At its padding they are zero, and pass no gradient back."""
+        states = self.decode(self.encode(text, phonemes, text.is_cuda), target, text.is_cuda)
+        return functional.linear(self.norm(states) * (target != PAD)[..., None], self.pieces.weight)
 
 
 class CachedDecoder:

@@ -1,5 +1,6 @@
 """Batched beam search. A beam of one is greedy search."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 import torch
@@ -31,6 +32,7 @@ def beam_search(
     """
     device = limits.device
     results: list[list[Hypothesis]] = [[] for _ in range(len(limits))]
+    finished: list[tuple[Tensor, Tensor, Tensor]] = []
     examples = torch.arange(len(limits), device=device)
     paths = torch.full((len(limits), 1, 1), START, device=device)
     scores = torch.zeros(len(limits), 1, device=device)
@@ -53,21 +55,23 @@ def beam_search(
             nodes = trie.follow(nodes.flatten()[parents], pieces)
         ended = (pieces == END) | scores.isinf()
         settled = ended[:, :top].all(1) | (limits < paths.shape[-1])
-        remaining = None
-        if settled.any():
-            _collect(results, examples[settled], paths[settled], scores[settled], top)
-            remaining = (~settled).nonzero()[:, 0]
+        remaining = (~settled).nonzero()[:, 0]
+        if len(remaining) < count:
+            finished.append((examples, paths, scores.masked_fill(~settled[:, None] | (pieces != END), -torch.inf)))
             examples, limits, paths, scores, nodes, ended, parents = (
                 part[remaining] for part in (examples, limits, paths, scores, nodes, ended, parents)
             )
-        decoder.keep(parents.flatten(), remaining)
+        decoder.keep(parents.flatten(), remaining if len(remaining) < count else None)
+    for batch in finished:
+        for example, hypothesis in _best_hypotheses(*batch, top):
+            results[example].append(hypothesis)
     return results
 
 
-def _collect(results: list[list[Hypothesis]], examples: Tensor, paths: Tensor, scores: Tensor, top: int) -> None:
-    for example, its_paths, its_scores in zip(examples.tolist(), paths.tolist(), scores.tolist(), strict=True):
-        results[example] = [
-            Hypothesis(path[1 : path.index(END)], score)
-            for path, score in zip(its_paths, its_scores, strict=True)
-            if path[-1] == END and score > -torch.inf
-        ][:top]
+def _best_hypotheses(examples: Tensor, paths: Tensor, scores: Tensor, top: int) -> Iterator[tuple[int, Hypothesis]]:
+    """Each example's first `top` paths that have a score."""
+    scored = scores.isfinite()
+    rows, ranks = (scored & (scored.cumsum(1) <= top)).nonzero(as_tuple=True)
+    columns = examples[rows].tolist(), paths[rows, ranks].tolist(), scores[rows, ranks].tolist()
+    for example, path, score in zip(*columns, strict=True):
+        yield example, Hypothesis(path[1 : path.index(END)], score)

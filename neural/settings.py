@@ -12,7 +12,7 @@ _CHOICES = {
     "variant": ("text", "sequential", "concatenated", "pooled", "joint"),
     "device": ("auto", "cpu", "cuda"),
 }
-_SHARES = ("alpha", "beta", "dropout", "running_text")
+_SHARES = ("alpha", "beta", "dropout", "noise", "running_text")
 _MAY_BE_ZERO = (*_SHARES, "pieces", "batch_size", "warmup", "weight_decay")
 
 
@@ -38,6 +38,7 @@ class Settings:
     beam: int = 4
     window: int = 12
     draws: int = 10
+    noise: float = 0.4
     running_text: float = 0.3
     device: str = "auto"
 

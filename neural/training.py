@@ -47,7 +47,7 @@ class Trainer:
         self.weights = parameters_to_vector(model.parameters()).detach()
         self.best = self.weights.clone()
         self._working = self.weights.to(training_precision(examples.device))
-        self._parameters = list(model.to(self._working.dtype).parameters())
+        self._parameters: list[Tensor] = list(model.to(self._working.dtype).parameters())
         vector_to_parameters(self._working, self._parameters)
         self._rate = torch.zeros((), device=examples.device)
         self._optimizer = torch.optim.AdamW(
@@ -60,9 +60,7 @@ class Trainer:
         self._run(batch)
 
     def _step(self, batch: Batch) -> None:
-        text, phonemes, target = self.examples.tensors(batch)
-        loss = _losses(self.model(text, phonemes, target), target).sum() / len(target)
-        gradient = parameters_to_vector(torch.autograd.grad(loss, self._parameters)).float()
+        gradient = loss_gradient(self.model, self._parameters, *self.examples.tensors(batch))
         self.weights.grad = gradient.div_(gradient.norm().clamp_(min=1))
         self._optimizer.step()
         self.weights.grad = None
@@ -76,9 +74,12 @@ class Trainer:
         size = min(self.settings.batch_size, len(dev))
         for batch in dev.batches(size, 0, self.settings.beta / 2, np.random.default_rng(0)):
             text, phonemes, target = dev.tensors(batch)
-            predicted = self.model(text, phonemes, target)
-            right = ((predicted.argmax(-1) == target) | (target == PAD)).all(1)
-            totals += torch.stack((right.sum(), _losses(predicted, target).sum()))
+            logits = self.model(text, phonemes, target)
+            right = ((logits.argmax(-1) == target) | (target == PAD)).all(1)
+            losses = functional.cross_entropy(
+                logits.flatten(0, 1), target.flatten(), ignore_index=PAD, reduction="none"
+            )
+            totals += torch.stack((right.sum(), losses.float().sum()))
             count += size
         self.model.train()
         accuracy, loss = (totals / count).tolist()
@@ -94,9 +95,12 @@ class Trainer:
         self._optimizer.state[self.weights] = state
 
 
-def _losses(log_probabilities: Tensor, target: Tensor) -> Tensor:
-    flat = log_probabilities.flatten(0, 1)
-    return functional.nll_loss(flat, target.flatten(), ignore_index=PAD, reduction="none").float()
+def loss_gradient(model: nn.Module, parameters: list[Tensor], text: Tensor, phonemes: Tensor, target: Tensor) -> Tensor:
+    """Of an example's mean cross-entropy. Starting from its known slope halves the passes over the logits."""
+    logits = model(text, phonemes, target)
+    slope = logits.detach().softmax(-1)
+    slope.scatter_add_(-1, target[..., None], slope.new_full((*target.shape, 1), -1))
+    return parameters_to_vector(torch.autograd.grad(logits, parameters, slope)).float() / len(target)
 
 
 def fit(

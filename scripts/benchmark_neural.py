@@ -104,14 +104,15 @@ def searching(model: Plain | Transformer, examples: Examples, beam: int) -> Call
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("catalog", type=Path)
-    device = pick_device()
+    parser.add_argument("--batch-size", type=int)
+    options, device = parser.parse_args(), pick_device()
     gpu = device.type == "cuda"
     torch.set_num_threads(1)
-    names = [keys_of(name) for name in read_lines(parser.parse_args().catalog)]
+    names = [keys_of(name) for name in read_lines(options.catalog)]
     names = names[:: max(len(names) // (20_000 if gpu else 2000), 1)]
     codec = Codec(learn_pieces(names, 0), "en")
     examples = Examples([(name, name) for name in names], codec, device)
-    size, warm_ups = (512, 2) if gpu else (64, 0)
+    size, warm_ups = options.batch_size or (512 if gpu else 64), 2 if gpu else 0
     batches = list(islice(examples.batches(size, 0, 0, np.random.default_rng(0)), 10))
     print(f"{torch.cuda.get_device_name() if gpu else 'One CPU thread'}, batches of {size}, {codec.size} pieces\n")
     print("| Names a second | Training | Greedy search | Beam of 4 |\n|---|---|---|---|")

@@ -55,7 +55,7 @@ class Size:
 
 _CPU = Settings(batch_size=64, epochs=20, dropout=0.0, learning_rate=0.002, pieces=2000)
 _QUICK = replace(_CPU, layers=2, epochs=10)
-_GPU = Settings(batch_size=2048, epochs=35, dropout=0.0, learning_rate=0.003, weight_decay=0.05, pieces=32000)
+_GPU = Settings(batch_size=2048, epochs=12, dropout=0.0, learning_rate=0.003, weight_decay=0.05, pieces=32000)
 _TOY = Settings(layers=1, width=16, heads=2, feed_forward=16, epochs=1, batch_size=256, draws=2)
 _FOR_REAL: dict[str, Any] = {"alpha": 0.3, "beta": 0.05, "running_text": 0.0}
 SIZES = {
@@ -64,11 +64,11 @@ SIZES = {
     "cpu": Size(2000, 400, _CPU, _CPU, _CPU, replace(_CPU, **_FOR_REAL, epochs=10)),
     "gpu": Size(
         100_000,
-        5000,
+        3000,
         sim2=_GPU,
-        sim1=_GPU,
-        curve=replace(_GPU, batch_size=1024, epochs=40, pieces=4000),
-        real=replace(_GPU, **_FOR_REAL, width=256, feed_forward=1024, draws=30, epochs=10),
+        sim1=replace(_GPU, batch_size=1024, epochs=18),
+        curve=replace(_GPU, batch_size=512, epochs=30, pieces=3000),
+        real=replace(_GPU, **_FOR_REAL, width=256, heads=4, feed_forward=1024, draws=24, epochs=3, learning_rate=0.002),
     ),
 }
 

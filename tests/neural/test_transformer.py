@@ -12,6 +12,7 @@ from smt_postedit.neural.layers import Encoding  # noqa: E402
 from smt_postedit.neural.model import CachedDecoder, Transformer  # noqa: E402
 from smt_postedit.neural.rewriter import Rewriter  # noqa: E402
 from smt_postedit.neural.search import beam_search  # noqa: E402
+from smt_postedit.neural.training import loss_gradient  # noqa: E402
 from smt_postedit.neural.variants import VARIANTS  # noqa: E402
 
 each_variant = pytest.mark.parametrize("variant", VARIANTS)
@@ -72,7 +73,17 @@ def test_padding_order_and_packing_do_not_change_the_output(tiny, variant):
         alone = model(*(part[row][part[row] != PAD][None] for part in (text, phonemes, target)))
         torch.testing.assert_close(alone[0], together[row])
     torch.testing.assert_close(model(text.flip(0), phonemes.flip(0), target.flip(0)), together.flip(0))
-    torch.testing.assert_close(model.predict(model.decode(model.encode(text, phonemes, True), target, True)), together)
+    packed = model.predict(model.decode(model.encode(text, phonemes, True), target, True))
+    torch.testing.assert_close(packed, together.log_softmax(-1))
+
+
+def test_the_gradient_is_that_of_the_cross_entropy(tiny):
+    model = untrained(tiny, "sequential")
+    text, phonemes, target = random_rows([1, 5, 3], 5), random_rows([9, 2, 4], 9), random_rows([4, 1, 2], 4)
+    predicted = model.predict(model.decode(model.encode(text, phonemes), target))
+    (torch.nn.functional.nll_loss(predicted.mT, target, ignore_index=PAD, reduction="sum") / 3).backward()
+    expected = torch.cat([parameter.grad.flatten() for parameter in model.parameters()])
+    torch.testing.assert_close(loss_gradient(model, list(model.parameters()), text, phonemes, target), expected)
 
 
 @each_variant
