@@ -73,7 +73,8 @@ class NeuralEngine:
             examples, held_out or examples, settings, lang=lang, seed=seed, checkpoints=checkpoints, progress=progress
         )
         guard = Guard.learn(windows, keys).calibrated(rewriter, held_out)
-        return cls(rewriter, guard, _learn_spellings(pairs, names), NameResolver(rewriter, names))
+        resolver = NameResolver(rewriter, names).fitted([(pair.raw, pair.corrected) for pair in dev])
+        return cls(rewriter, guard, _learn_spellings(pairs, names), resolver)
 
     def save(self, folder: Path) -> None:
         self.rewriter.save(folder)

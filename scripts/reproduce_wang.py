@@ -50,6 +50,7 @@ class Size:
     sim2: Settings
     sim1: Settings
     curve: Settings
+    second_opinion: Settings
     real: Settings
 
 
@@ -57,18 +58,20 @@ _CPU = Settings(batch_size=64, epochs=20, dropout=0.0, learning_rate=0.002, piec
 _QUICK = replace(_CPU, layers=2, epochs=10)
 _GPU = Settings(batch_size=2048, epochs=12, dropout=0.0, learning_rate=0.003, weight_decay=0.05, pieces=32000)
 _TOY = Settings(layers=1, width=16, heads=2, feed_forward=16, epochs=1, batch_size=256, draws=2)
-_FOR_REAL: dict[str, Any] = {"alpha": 0.3, "beta": 0.05, "running_text": 0.0}
+_FOR_RESOLVING: dict[str, Any] = {"alpha": 0.3, "beta": 0.05, "running_text": 0.0}
+_WIDE = replace(_GPU, **_FOR_RESOLVING, width=256, heads=4, feed_forward=1024, learning_rate=0.002)
 SIZES = {
-    "toy": Size(40, 20, _TOY, _TOY, _TOY, _TOY),
-    "quick": Size(2000, 400, _QUICK, _QUICK, _QUICK, replace(_QUICK, **_FOR_REAL, epochs=5)),
-    "cpu": Size(2000, 400, _CPU, _CPU, _CPU, replace(_CPU, **_FOR_REAL, epochs=10)),
+    "toy": Size(40, 20, _TOY, _TOY, _TOY, _TOY, _TOY),
+    "quick": Size(2000, 400, _QUICK, _QUICK, _QUICK, *[replace(_QUICK, **_FOR_RESOLVING, epochs=5)] * 2),
+    "cpu": Size(2000, 400, _CPU, _CPU, _CPU, *[replace(_CPU, **_FOR_RESOLVING, epochs=10)] * 2),
     "gpu": Size(
         100_000,
         3000,
         sim2=_GPU,
         sim1=replace(_GPU, batch_size=1024, epochs=18),
         curve=replace(_GPU, batch_size=512, epochs=30, pieces=3000),
-        real=replace(_GPU, **_FOR_REAL, width=256, heads=4, feed_forward=1024, draws=24, epochs=3, learning_rate=0.002),
+        second_opinion=replace(_WIDE, epochs=9),
+        real=replace(_WIDE, draws=24, epochs=3),
     ),
 }
 
@@ -108,6 +111,10 @@ def simulate(prepared: dict[str, Any], recipe: Recipe, count: int, part: str) ->
     return simulator.examples(chosen, recipe, training=part == "train")
 
 
+def real_mentions(prepared: dict[str, Any], part: str) -> list[Example]:
+    return [(heard, name) for file, pairs in prepared["real"].items() if file.endswith(part) for heard, name in pairs]
+
+
 def train_transformer(work: Path, folder: Path, recipe: Recipe, count: int, settings: Settings) -> dict[str, Any]:
     prepared = read(work / "prepared.json.gz")
     train, dev, test = (simulate(prepared, recipe, count, part) for part in ("train", "dev", "test"))
@@ -137,7 +144,7 @@ def train_smt(work: Path, folder: Path, recipe: Recipe, count: int) -> dict[str,
 def train_for_real(work: Path, folder: Path, settings: Settings) -> dict[str, Any]:
     """The model that `postedit train --engine neural --terms` makes from the catalog alone."""
     prepared = read(work / "prepared.json.gz")
-    dev = [Pair(*pair) for name, pairs in prepared["real"].items() if name.endswith("dev") for pair in pairs]
+    dev = [Pair(*mention) for mention in real_mentions(prepared, "dev")]
     engine = NeuralEngine.train([], dev, prepared["names"], config=settings, checkpoints=folder / "checkpoint")
     engine.save(folder / "model")
     return {"record": vars(engine.rewriter.record), "settings": vars(engine.rewriter.settings)}
@@ -150,6 +157,7 @@ def plan(size: Size) -> dict[str, tuple[Callable[..., dict[str, Any]], tuple[obj
         for variant in variants:
             runs[f"{recipe}-{variant}"] = train_transformer, (recipe, size.names, replace(settings, variant=variant))
         runs[f"{recipe}-smt"] = train_smt, (recipe, size.names)
+    runs["sim2-second-opinion"] = train_transformer, ("sim2", size.names, size.second_opinion)
     for point in CURVE_POINTS:
         for settings in (replace(size.curve, alpha=point), replace(size.curve, beta=point)):
             runs[curve_run(settings.alpha, settings.beta)] = train_transformer, ("sim2", size.curve_names, settings)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from reproduce_wang import CURVE_POINTS, curve_run, read, write
+from reproduce_wang import CURVE_POINTS, curve_run, read, real_mentions, simulate, write
 
 from smt_postedit.corpora.simulator import keys_of
 from smt_postedit.neural.resolving import NameResolver
@@ -61,12 +61,15 @@ class Tables:
     def resolver(self, run: str) -> NameResolver:
         return NameResolver(Rewriter.load(self.work / run / "model"), self.prepared["names"])
 
-    def together(self, run: str, kind: str, mentions: Sequence[str]) -> Rankings:
-        """What `resolve -m` gives. It is slow on a CPU, so it is kept."""
+    def together(self, run: str, kind: str, mentions: Sequence[str]) -> tuple[float, Rankings]:
+        """What `resolve -m` gives, at the weight that suits this kind's dev mentions. Slow on a CPU, so it is kept."""
         path = self.work / run / f"resolved-{kind}.json.gz"
         if not path.exists():
-            resolutions = self.catalog.resolve_all(mentions, second_opinion=self.resolver(run))
-            write(path, [[match.name for match in resolution.matches] for resolution in resolutions])
+            names = len(self.prepared["names"])
+            dev = real_mentions(self.prepared, "dev") if kind == "real" else simulate(self.prepared, kind, names, "dev")
+            resolver = self.resolver(run).fitted(dev)
+            resolutions = self.catalog.resolve_all(mentions, second_opinion=resolver)
+            write(path, [resolver.weight, [[match.name for match in found.matches] for found in resolutions]])
         return read(path)
 
     def row(self, label: str, outputs: Sequence[str], truths: Sequence[str], ranked: Rankings | None = None) -> str:
@@ -91,16 +94,22 @@ class Tables:
         for system in ("smt", *VARIANTS):
             if run := self.runs.get(f"{recipe}-{system}"):
                 yield self.row(system, run["free"], meant)
-        yield self.row("sequential, constrained to the catalog", main["constrained"], meant)
-        alone, both = self.look_up(heard[:LOOKED_UP]), self.together(f"{recipe}-sequential", recipe, heard[:LOOKED_UP])
+        alone, changes = self.look_up(heard[:LOOKED_UP]), []
         yield self.row("the index's first name", firsts(alone), meant, alone)
-        yield self.row("the index with the sequential model", firsts(both), meant, both)
+        for system in ("sequential", "second-opinion"):
+            if run := self.runs.get(f"{recipe}-{system}"):
+                if system not in VARIANTS:
+                    yield self.row(system, run["free"], meant)
+                yield self.row(f"{system}, constrained to the catalog", run["constrained"], meant)
+                weight, both = self.together(f"{recipe}-{system}", recipe, heard[:LOOKED_UP])
+                yield self.row(f"the index with {system}, at a weight of {weight}", firsts(both), meant, both)
+                change = against(misses(firsts(alone), meant), misses(firsts(both), meant))
+                changes.append(f"- the index with {system} against the index: {change}")
         yield "\nChanges in entity error rate:\n"
         free = {name: misses(run["free"], meant) for name in VARIANTS if (run := self.runs.get(f"{recipe}-{name}"))}
         for name in [name for name in free if name != "sequential"]:
             yield f"- sequential against {name}: {against(free[name], free['sequential'])}"
-        change = against(misses(firsts(alone), meant), misses(firsts(both), meant))
-        yield f"- the index with the model against the index: {change}"
+        yield from changes
 
     def curves(self) -> Iterator[str]:
         if not (middle := self.runs.get(curve_run())):
@@ -125,9 +134,9 @@ class Tables:
         if run not in self.runs:
             return
         sets = {name: pairs for name, pairs in self.prepared["real"].items() if name.endswith("test")}
-        mentions, truths = map(list, zip(*(pair for pairs in sets.values() for pair in pairs), strict=True))
+        mentions, truths = map(list, zip(*real_mentions(self.prepared, "test"), strict=True))
         resolver = self.resolver(run)
-        alone, both = self.look_up(mentions), self.together(run, "real", mentions)
+        alone, (weight, both) = self.look_up(mentions), self.together(run, "real", mentions)
         free = resolver.rewriter.rewrite([keys_of(mention) for mention in mentions])
         systems = {
             "uncorrected": (mentions, alone),
@@ -136,7 +145,7 @@ class Tables:
             "the index's first name": (firsts(alone), alone),
             "the index with the model": (firsts(both), both),
         }
-        yield f"\n### Real misrecognitions, {model}"
+        yield f"\n### Real misrecognitions, {model}, at a weight of {weight}"
         yield table("Mentions", "System", "WER", "Entity error rate", "P@1", "MRR")
         start = 0
         for name, pairs in sets.items():

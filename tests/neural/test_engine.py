@@ -123,6 +123,13 @@ def test_rescoring_shares_out_the_odds_and_spares_unlearnt_names(rewriter):
     assert len(nothing) == 0
 
 
+def test_the_second_opinion_counts_as_much_as_dev_mentions_bear_it_out(rewriter):
+    resolver = NameResolver(rewriter, ["Santa Rosa", "Santa Rosie", "Santa Rose"])
+    assert resolver.fitted([("Santa rose a", "Santa Rosa")] * 50).weight == 1
+    assert resolver.fitted([("Santa rose a", "Santa Rose")] * 50).weight == 0
+    assert resolver.fitted([("Santa rose a", "Santa Rosa")] * 49 + [("a b", "not a name")] * 9).weight == 0.1
+
+
 def test_train_and_resolve_from_the_command_line(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("names.txt").write_text("Brindlewick\nKapitol Lakes\nShip Ahoy\n")
