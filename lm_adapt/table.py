@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from smt_postedit.compiled.hashing import SEED, extend, make_table, slot_of, word_hash
+from smt_postedit.compiled.hashing import SEED, expect, extend, make_table, slot_of, word_hash
 from smt_postedit.compiled.jit import Array, inner, jit
 
 NGRAM = np.dtype([("key", np.int64), ("probability", np.float32), ("backoff", np.float32)])
@@ -31,6 +31,15 @@ def ngram_table(orders: Iterable[tuple[Array, Array, Array]]) -> Array:
     columns = [(ngram_keys(np.ascontiguousarray(ngrams)), *scores) for ngrams, *scores in orders]
     keys, probabilities, backoffs = map(np.concatenate, zip(*columns, strict=True))
     return make_table(NGRAM, keys, probability=probabilities, backoff=backoffs)
+
+
+@inner
+def expect_ngrams(table: Array, words: Array, first: int, position: int) -> None:
+    """Start to load what `score_word` will need."""
+    key = SEED
+    for earlier in range(position, first - 1, -1):
+        key = extend(key, words[earlier])
+        expect(table, key)
 
 
 @inner

@@ -4,22 +4,27 @@ A table is a structured array with a `key` field, so it loads from disk with no 
 """
 
 from collections.abc import Iterable
+from operator import methodcaller
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from smt_postedit.compiled.jit import Array, inner, jit
+from smt_postedit.compiled.jit import Array, inner, jit, prefetch
 
 SEED = 0x243F6A8885A308D3  # the key of the empty phrase
+AHEAD = 16  # look-ups by which `expect` comes early
+_utf8 = methodcaller("encode", "utf-8", "surrogatepass")
 
 
 def word_hash(word: str) -> int:
     """A positive number that is the same in every process and release."""
-    return xxh3_64_intdigest(word.encode("utf-8", "surrogatepass")) >> 1 | 1
+    return xxh3_64_intdigest(_utf8(word)) >> 1 | 1
 
 
 def word_hashes(words: Iterable[str]) -> Array:
-    return np.fromiter(map(word_hash, words), np.int64)
+    """`word_hash` of each, with no Python call for a word."""
+    digests = np.fromiter(map(xxh3_64_intdigest, map(_utf8, words)), np.uint64)
+    return (digests >> 1 | 1).view(np.int64)
 
 
 @inner
@@ -38,10 +43,20 @@ def phrase_key(words: Array, start: int, end: int) -> int:
 
 
 @inner
+def _home(table: Array, key: int) -> int:
+    return (((key >> 20) & 0x7FFFFFFF) * len(table)) >> 31
+
+
+@inner
+def expect(table: Array, key: int) -> None:
+    """Start to load the slot of a key that will soon be looked up."""
+    prefetch(table, _home(table, key))
+
+
+@inner
 def slot_of(table: Array, key: int) -> int:
     """The slot that holds `key`, or the free one where it belongs."""
-    size = len(table)
-    slot = (((key >> 20) & 0x7FFFFFFF) * size) >> 31
+    size, slot = len(table), _home(table, key)
     while table[slot]["key"] != key and table[slot]["key"] != 0:
         slot = slot + 1 if slot + 1 < size else 0
     return slot
@@ -58,12 +73,14 @@ def claim(table: Array, key: int) -> int:
 @jit
 def _claim_all(table: Array, keys: Array, slots: Array) -> None:
     for index in range(len(keys)):
+        expect(table, keys[min(index + AHEAD, len(keys) - 1)])
         slots[index] = claim(table, keys[index])
 
 
 @jit
 def _find_all(table: Array, keys: Array, slots: Array) -> None:
     for index in range(len(keys)):
+        expect(table, keys[min(index + AHEAD, len(keys) - 1)])
         slots[index] = slot_of(table, keys[index])
 
 

@@ -6,8 +6,11 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import numpy.typing as npt
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 
 Array = npt.NDArray[Any]
 int64 = cast(Callable[[Any], int], np.int64)  # a cast in compiled code, which type checkers should read as int
@@ -36,3 +39,17 @@ def jit(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """For helpers of compiled loops. They cannot allocate, which spares them all reference counting."""
     return _compiled(function, _nrt=False, no_cfunc_wrapper=True)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """In compiled code, `prefetch(array, index)` starts to load that item, so that waits for memory overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        items = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(items, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        hints = map(cgutils.int32_t, (0, 3, 1))  # for reading, into the nearest cache, as data
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *hints])
+
+    return numba.void(array, index), generate

@@ -1,6 +1,6 @@
 """Many short sequences in two flat arrays, the form in which compiled loops take them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -50,12 +50,16 @@ def offsets_of(lengths: npt.ArrayLike) -> Array:
     return offsets
 
 
+def _offsets(rows: Iterable[Sized]) -> Array:
+    return offsets_of(np.fromiter(map(len, rows), np.int64))
+
+
 def ragged(rows: Sequence[Sequence[int]], dtype: npt.DTypeLike = np.int64) -> Ragged:
-    return Ragged(np.fromiter(chain.from_iterable(rows), dtype), offsets_of([len(row) for row in rows]))
+    return Ragged(np.fromiter(chain.from_iterable(rows), dtype), _offsets(rows))
 
 
 def ragged_bytes(rows: Sequence[bytes]) -> Ragged:
-    return Ragged(np.frombuffer(bytearray(b"".join(rows)), np.uint8), offsets_of([len(row) for row in rows]))
+    return Ragged(np.frombuffer(bytearray(b"".join(rows)), np.uint8), _offsets(rows))
 
 
 def ranges(starts: Array, ends: Array) -> Ragged:

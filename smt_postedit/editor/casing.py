@@ -52,7 +52,7 @@ class Casing:
         """The other way to write a word, and the corrected text's support for it; -1 for a word that it lacks."""
         cased, share = self.forms.get(key, ("", -1.0))
         lower = form.lower()
-        if (form == lower and not cased and place != _AFTER_STOP) or (not form.isalnum() and is_opaque(form)):
+        if (form == lower and not cased and place != _AFTER_STOP) or is_opaque(form):
             return form, 0.0
         if not cased or cased.lower() != lower:
             cased = lower

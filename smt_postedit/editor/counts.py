@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from smt_postedit.compiled.hashing import claim, empty_table, extend, make_table, slot_of
+from smt_postedit.compiled.hashing import AHEAD, claim, empty_table, expect, extend, make_table, slot_of
 from smt_postedit.compiled.jit import Array, inner, jit
 
 COUNT = np.dtype([("key", np.int64), ("seen", np.int32), ("hits", np.int32)])
@@ -52,6 +52,7 @@ def context_keys(keys: Array, words: Array, starts: Array, ends: Array, context:
 @jit
 def _tally(table: Array, keys: Array, hits: Array) -> None:
     for index in range(len(keys)):
+        expect(table, keys[min(index + AHEAD, len(keys) - 1)])
         row = table[claim(table, keys[index])]
         row["seen"] += 1
         row["hits"] += hits[index]
@@ -75,11 +76,18 @@ def tally(groups: Sequence[tuple[Spans, Array]]) -> Array:
 def read_counts(table: Array, keys: Array, words: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     """Times seen and hits, each [contexts, spans]."""
     seen, hits = np.zeros((CONTEXTS, len(keys)), np.float32), np.zeros((CONTEXTS, len(keys)), np.float32)
+    spans, wanted = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
     for context in range(CONTEXTS):
+        count = 0
         for span in range(len(keys)):
-            if context == 0 or seen[_NARROWS[context], span]:
-                row = table[slot_of(table, _context_key(keys[span], words, starts[span], ends[span], context))]
-                seen[context, span], hits[context, span] = row["seen"], row["hits"]
+            spans[count] = span
+            count += (context == 0) | (seen[_NARROWS[context], span] > 0)
+        for index, span in enumerate(spans[:count]):
+            wanted[index] = _context_key(keys[span], words, starts[span], ends[span], context)
+        for index, span in enumerate(spans[:count]):
+            expect(table, wanted[min(index + AHEAD, count - 1)])
+            row = table[slot_of(table, wanted[index])]
+            seen[context, span], hits[context, span] = row["seen"], row["hits"]
     return seen, hits
 
 

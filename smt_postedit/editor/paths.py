@@ -8,7 +8,7 @@ from smt_postedit.compiled.jit import Array, inner, int64, jit
 from smt_postedit.compiled.ragged import Ragged, ranges
 from smt_postedit.compiled.words import Words
 from smt_postedit.editor.candidates import Candidates
-from smt_postedit.lm_adapt.table import END, score_word
+from smt_postedit.lm_adapt.table import END, expect_ngrams, score_word
 
 _LABEL_CONTEXT = 5  # words on each side that are compared with the reference, at least
 
@@ -153,8 +153,12 @@ def _lm_scores(raw: Array, output: Array, cuts: Array, targets: Array, offsets: 
             middle = targets[offsets[row] : offsets[row + 1]] if side else raw[cut[2] : cut[3]]
             start, size = _assemble(raw, output, cut, middle, first, last, buffer)
             lengths = scored = 0
-            for position in range(start, min(size, start + len(middle) + order - 1)):
-                probability, matched = score_word(lm, buffer, max(0, position - order + 1), position)
+            matched, end = order, min(size, start + len(middle) + order - 1)
+            for position in range(start, min(end, start + len(middle) + 1)):
+                expect_ngrams(lm, buffer, max(0, position - 2), position)
+            for position in range(start, end):
+                # No context is longer than the n-gram that matched the word before.
+                probability, matched = score_word(lm, buffer, max(0, position - min(matched, order - 1)), position)
                 scores[side, row] += probability
                 lengths, scored = lengths + matched, scored + 1
                 if buffer[position] == END:

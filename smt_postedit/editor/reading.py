@@ -14,7 +14,7 @@ from smt_postedit.editor.document import CONTEXT_LENGTH
 from smt_postedit.editor.knowledge import ORDER, Knowledge
 from smt_postedit.editor.proposers.alternatives import propose_alternatives
 from smt_postedit.lm_adapt.general import general_table
-from smt_postedit.lm_adapt.table import END, START, UNKNOWN, ngram_table, score_word
+from smt_postedit.lm_adapt.table import END, START, UNKNOWN, expect_ngrams, ngram_table, score_word
 from smt_postedit.retrieval.lexicon import lexicon
 from smt_postedit.storage.cache import cached_arrays
 from smt_postedit.text.passages import Passage
@@ -165,6 +165,8 @@ def as_rows(features: Features) -> Array:
 def word_scores(lm: Array, order: int, words: Array) -> Array:
     scores = np.zeros((2, len(words)), np.float32)
     for position in range(len(words)):
+        ahead = min(position + 4, len(words) - 1)
+        expect_ngrams(lm, words, max(0, ahead - order + 1), ahead)
         if words[position] != START:
             scores[0, position], scores[1, position] = score_word(lm, words, max(0, position - order + 1), position)
     return scores

@@ -63,12 +63,6 @@ def default_costs(lang: str = "en") -> Array:
 @inner
 def alignment_cost(heard: Array, meant: Array, costs: Array, scratch: Array) -> float:
     """The cost of the cheapest alignment. `scratch` holds len(meant) + 1 float32."""
-    return cost_within(heard, meant, costs, scratch, np.inf)
-
-
-@inner
-def cost_within(heard: Array, meant: Array, costs: Array, scratch: Array, bound: float) -> float:
-    """As `alignment_cost`, but it gives up and returns infinity once the cost must exceed `bound`."""
     scratch[0] = 0
     for column in range(len(meant)):
         scratch[column + 1] = scratch[column] + costs[0, meant[column]]
@@ -76,15 +70,40 @@ def cost_within(heard: Array, meant: Array, costs: Array, scratch: Array, bound:
         sound = heard[row]
         extra = costs[sound, 0]
         diagonal = scratch[0]
-        least = left = scratch[0] = diagonal + extra
+        left = scratch[0] = diagonal + extra
         for column in range(np.uint64(len(meant))):
             above = scratch[column + _ONE]
             left = min(min(diagonal + costs[sound, meant[column]], above + extra), left + costs[0, meant[column]])
             scratch[column + _ONE] = left
-            diagonal, least = above, min(least, left)
-        if least > bound:
-            return np.inf
+            diagonal = above
     return scratch[len(meant)]
+
+
+@inner
+def align_side_by_side(heard: Array, meant: Array, longest: int, count: int, costs: Array, scratch: Array) -> None:
+    """`alignment_cost` for the first `count` columns of `meant` at once, which the processor does in vectors.
+
+    `scratch` is float32 [4, longest + 1, columns]. The cost of column c, cut to n phonemes, ends up in scratch[0, n, c].
+    """
+    gaps, swaps, lanes = scratch[2], scratch[3, 0], np.uint64(count)
+    above = scratch[len(heard) % 2]
+    for lane in range(lanes):
+        above[0, lane] = 0
+    for column in range(np.uint64(longest)):
+        for lane in range(lanes):
+            gaps[column, lane] = costs[0, meant[column, lane]]
+            above[column + _ONE, lane] = above[column, lane] + gaps[column, lane]
+    for row in range(len(heard)):
+        own = costs[heard[row]]
+        extra, above, here = own[0], scratch[(len(heard) - row) % 2], scratch[(len(heard) - row - 1) % 2]
+        for lane in range(lanes):
+            here[0, lane] = above[0, lane] + extra
+        for column in range(np.uint64(longest)):
+            for lane in range(lanes):
+                swaps[lane] = own[meant[column, lane]]
+            for lane in range(lanes):
+                closer = min(above[column, lane] + swaps[lane], above[column + _ONE, lane] + extra)
+                here[column + _ONE, lane] = min(closer, here[column, lane] + gaps[column, lane])
 
 
 @jit

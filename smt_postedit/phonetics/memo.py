@@ -1,6 +1,7 @@
 """A bounded memo for functions that are much quicker on many words at once."""
 
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -15,9 +16,9 @@ class BatchMemo(Generic[Value]):
 
     def __call__(self, keys: Sequence[str]) -> list[Value]:
         known = self._known
-        if missing := [key for key in dict.fromkeys(keys) if key not in known]:
+        if missing := list(dict.fromkeys(filterfalse(known.__contains__, keys))):
             if len(known) + len(missing) > self._size:  # start again; other threads keep the old one
                 known = {key: known[key] for key in keys if key in known}
                 self._known = known if len(known) + len(missing) <= self._size else {}
             known.update(zip(missing, self._work_out(missing), strict=True))
-        return [known[key] for key in keys]
+        return list(map(known.__getitem__, keys))

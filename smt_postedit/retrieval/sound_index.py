@@ -11,9 +11,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from smt_postedit.compiled.hashing import SEED, extend
-from smt_postedit.compiled.jit import Array, inner, jit
+from smt_postedit.compiled.jit import Array, inner, jit, prefetch
 from smt_postedit.compiled.ragged import Ragged
-from smt_postedit.phonetics.distance import cost_within
+from smt_postedit.phonetics.distance import align_side_by_side
 from smt_postedit.phonetics.inventory import PHONEMES
 
 _LONGEST = 255  # phonemes; longer pronunciations are never matched
@@ -198,10 +198,12 @@ def _search(
     found: Array,
     apart: Array,
 ) -> None:
-    keys, scratch = np.empty(_MOST_KEYS, np.int64), np.empty(_LONGEST + 1, np.float32)
+    keys, most = np.empty(_MOST_KEYS, np.int64), _ALIGNED + 2 * found.shape[1]
+    meant, scratch = np.zeros((_LONGEST, most), np.uint8), np.empty((4, _LONGEST + 1, most), np.float32)
     # Candidates are chained by how many bits of their sketch differ.
-    chains, links = np.empty(64, np.int64), np.empty(_MOST_KEYS * _BUCKET_LIMIT, np.int64)
-    candidates, aligned = np.empty(len(links), np.int64), np.empty(_ALIGNED + 2 * found.shape[1], np.int64)
+    chains, links = np.empty(65, np.int64), np.empty(_MOST_KEYS * _BUCKET_LIMIT, np.int64)
+    candidates, aligned = np.empty(len(links), np.int64), np.empty(most, np.int64)
+    taken = np.zeros(len(offsets), np.bool_)
     for query in range(len(limits)):
         heard = queries[query_offsets[query] : query_offsets[query + 1]]
         sketch, allowance = _sketch(heard, groups), limits[query] * len(heard)
@@ -209,26 +211,38 @@ def _search(
         for bits in range(most_bits + 1):
             chains[bits] = -1
         count = 0
-        for index in range(_keys_of(heard, groups, len(buckets) - 2, allowance > 0.5, keys)):
+        used = _keys_of(heard, groups, len(buckets) - 2, allowance > 0.5, keys)
+        for index in range(used):
+            prefetch(buckets, keys[index])
+        for index in range(used):
+            for posting in range(buckets[keys[index]], buckets[keys[index] + 1], 16):
+                prefetch(sketches, posting)
+                prefetch(entries, posting)
+        for index in range(used):
             for posting in range(buckets[keys[index] + 1] - 1, buckets[keys[index]] - 1, -1):
-                bits = _count_bits(sketch ^ sketches[posting])
-                if bits <= most_bits:
-                    candidates[count], links[count], chains[bits] = posting, chains[bits], count
-                    count += 1
-        done = 0
+                at, chain = np.uint64(count), np.uint64(_count_bits(sketch ^ sketches[np.uint64(posting)]))
+                candidates[at], links[at], chains[chain] = entries[np.uint64(posting)], chains[chain], count
+                count += 1
+        done = longest = 0
         for bits in range(most_bits + 1 if count else 0):
             link = chains[bits]
             while link >= 0 and done < len(aligned):
-                entry, link = int(np.int64(entries[candidates[link]])), links[link]
-                meant = sounds[offsets[entry] : offsets[entry + 1]]
-                longer = max(len(heard), len(meant))
-                repeated = False
-                for index in range(done):
-                    repeated |= aligned[index] == entry
-                if repeated or abs(len(heard) - len(meant)) > 2.5 * limits[query] * longer + 1:
-                    continue
-                aligned[done] = entry
-                done += 1
-                distance = np.float32(cost_within(heard, meant, costs, scratch, limits[query] * longer + 1e-4) / longer)
-                if distance <= limits[query]:
-                    _insert(found[query], apart[query], entry, distance)
+                entry, link = candidates[link], links[link]
+                length = offsets[entry + 1] - offsets[entry]
+                fits = abs(len(heard) - length) <= 2.5 * limits[query] * max(len(heard), length) + 1
+                is_new = fits & ~taken[entry]  # no branch depends on these, so the loads overlap
+                aligned[done], taken[entry], longest = entry, fits, max(longest, length * is_new)
+                prefetch(sounds, offsets[entry])
+                done += is_new
+        for lane in range(np.uint64(done)):
+            first = offsets[aligned[lane]]
+            for position in range(np.uint64(min(longest, len(sounds) - first))):  # what lies past its end is never read
+                meant[position, lane] = sounds[np.uint64(first) + position]
+        if done:
+            align_side_by_side(heard, meant, longest, done, costs, scratch)
+        for lane in range(done):
+            taken[aligned[lane]] = False
+            length = offsets[aligned[lane] + 1] - offsets[aligned[lane]]
+            distance = np.float32(scratch[0, length, lane] / max(len(heard), length))
+            if distance <= limits[query]:
+                _insert(found[query], apart[query], aligned[lane], distance)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+# Matches keep the interpreter's lock (concurrent=False): each is far quicker than winning it back from another thread.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _LETTER = rf"[[\w%]--[{_UNSPACED}]]"
 _WORD_CHARACTER = rf"[{_LETTER}\p{{Sc}}&@]"
@@ -42,11 +43,11 @@ def fold(word: str) -> str:
 
 def tokenize(text: str) -> list[Token]:
     """Words of any script. Combining marks stay with their word; unspaced scripts go by character."""
-    return [Token(fold(match[0]), *match.span()) for match in _TOKEN.finditer(text)]
+    return [Token(fold(match[0]), *match.span()) for match in _TOKEN.finditer(text, concurrent=False)]
 
 
 def _keys(chunk: str) -> tuple[str, ...]:
-    return tuple(map(fold, _TOKEN.findall(chunk)))
+    return tuple(map(fold, _TOKEN.findall(chunk, concurrent=False)))
 
 
 _cached_keys = lru_cache(maxsize=1 << 16)(_keys)
@@ -61,12 +62,12 @@ def words(text: str) -> list[str]:
 
 def is_unspaced(text: str) -> bool:
     """Whether `text` starts in a script that puts no spaces between words."""
-    return _IS_UNSPACED.match(text) is not None
+    return not text.isascii() and _IS_UNSPACED.match(text, concurrent=False) is not None
 
 
 def is_opaque(word: str) -> bool:
     """Whether a token, or its key, is a link, an address, a tag or an entity rather than speech."""
-    return word.startswith("‹") or _IS_OPAQUE.fullmatch(word) is not None
+    return not word.isalnum() and (word.startswith("‹") or _IS_OPAQUE.fullmatch(word, concurrent=False) is not None)
 
 
 def separator(left: str, right: str) -> str:
