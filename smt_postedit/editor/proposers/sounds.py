@@ -16,7 +16,7 @@ from smt_postedit.retrieval.sound_index import SoundIndex
 
 _LONGEST_PHRASE, _MOST_PHRASES = 3, 60_000
 _FURTHEST, _FURTHEST_GENERAL = 0.4, 0.3
-_RESULTS, _GENERAL_RESULTS = 8, 4
+_RESULTS, _PHRASE_RESULTS, _GENERAL_RESULTS = 6, 2, 3  # further ones are hardly ever chosen
 
 
 class Vocabulary(NamedTuple):
@@ -63,7 +63,9 @@ def propose_domain_sounds(
     vocabulary: Vocabulary, words: Words, spans: tuple[Array, Array], costs: Array, lang: str
 ) -> Proposal:
     starts, ends, entries, rank = _search(vocabulary.sounds, words, spans, costs, lang, _RESULTS, _FURTHEST)
-    return Proposal(starts, ends, vocabulary.phrases.take(entries), {"sound": rank})
+    offsets = vocabulary.phrases.offsets
+    kept = (rank <= _PHRASE_RESULTS) | (offsets[entries + 1] - offsets[entries] == 1)
+    return Proposal(starts[kept], ends[kept], vocabulary.phrases.take(entries[kept]), {"sound": rank[kept]})
 
 
 def propose_general_sounds(words: Words, spans: tuple[Array, Array], costs: Array, lang: str) -> Proposal:
