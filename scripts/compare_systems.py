@@ -5,6 +5,8 @@ Each SET is a folder with train.tsv, dev.tsv and test.tsv; write SET:LANG where 
 
 import argparse
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import ceil
 from pathlib import Path
 from statistics import correlation
 
@@ -14,13 +16,27 @@ from smt_postedit import Editor, Pair
 from smt_postedit.corpora.decoding import read_lines
 from smt_postedit.corpora.pairs import read_pairs, with_documents
 from smt_postedit.corpora.tables import read_table
+from smt_postedit.neural.devices import pick_device
+from smt_postedit.neural.settings import Settings
 from smt_postedit.report.comparison import Comparison
 from smt_postedit.report.systems import System
 from smt_postedit.scoring.error_rates import line_errors, wer
-from smt_postedit.scoring.significance import paired_test
+from smt_postedit.scoring.significance import Difference, paired_test
+from smt_postedit.text.edits import Edit, apply_edits, in_order, outside
 from smt_postedit.text.tokens import words
 
-ENGINES = ("smt", "auto")
+ENGINES = ("smt", "neural", "auto")
+SURE = 0.9
+CPU_WORDS = 500_000  # that a Transformer reads on a CPU, in about five minutes
+
+
+def neural_settings(training: Sequence[Pair]) -> Settings:
+    """The paper's sizes on a GPU. On a CPU, a smaller model, and as much work for every set."""
+    if pick_device().type == "cuda":
+        return Settings(batch_size=128, epochs=30, learning_rate=0.002, alpha=0.15, beta=0.15)
+    epochs = min(ceil(CPU_WORDS / sum(len(words(pair.raw)) for pair in training)), 50)
+    sizes = Settings(layers=2, heads=4, feed_forward=256, batch_size=32, epochs=epochs, beam=2)
+    return replace(sizes, learning_rate=0.003, dropout=0.0, alpha=0.1, beta=0.15)
 
 
 def model_of(folder: Path, lang: str, engine: str, models: Path) -> Path:
@@ -29,12 +45,23 @@ def model_of(folder: Path, lang: str, engine: str, models: Path) -> Path:
     path = models / "-".join([folder.name, "all", *options])
     if not path.exists():
         training, dev = (read_pairs(folder / f"{split}.tsv") for split in ("train", "dev"))
-        Editor.train(training, dev=dev, engine=engine, lang=lang).save(path)
+        config = neural_settings(training) if engine == "neural" else None
+        Editor.train(training, dev=dev, engine=engine, lang=lang, config=config).save(path)
     return path
 
 
 def corrected_lines(editor: Editor, lines: Iterable[str]) -> list[str]:
     return editor.correct("\n".join(lines)).text.split("\n")
+
+
+def with_surest_edits(text: str, made: Sequence[Edit], offered: Sequence[Edit]) -> tuple[int, list[str]]:
+    """How many of the offered edits are sure and touch none that is made, and the lines after both kinds."""
+    added = list(outside([edit for edit in offered if edit.confidence >= SURE], made))
+    return len(added), apply_edits(text, in_order([*made, *added])).split("\n")
+
+
+def with_interval(difference: Difference) -> str:
+    return f"{difference.change:+.2f} ({difference.interval.low:+.2f} to {difference.interval.high:+.2f})"
 
 
 def vocabulary(training: Sequence[Pair], test: Sequence[Pair]) -> tuple[int, float]:
@@ -72,7 +99,7 @@ def main() -> None:
             for name, system, rate in zip(*map(table.column, ("set", "system", "wer")), strict=True)
         }
 
-    rates, domains = [], []
+    rates, additions, domains = [], [], []
     for path, _, lang in (argument.partition(":") for argument in options.sets):
         folder, lang = Path(path), lang or "en"
         test = with_documents(read_pairs(folder / "test.tsv"))
@@ -80,7 +107,8 @@ def main() -> None:
         files = {name: Path(pattern.format(set=folder.name)) for name, pattern in others.items()}
         outputs = {name: read_lines(file) for name, file in files.items() if file.exists()}
         editors = {engine: Editor.load(model_of(folder, lang, engine, options.models)) for engine in ENGINES}
-        outputs |= {engine: corrected_lines(editor, raw) for engine, editor in editors.items()}
+        results = {engine: editor.correct("\n".join(raw)) for engine, editor in editors.items()}
+        outputs |= {engine: result.text.split("\n") for engine, result in results.items()}
         before, errors = line_errors(raw, references), {n: line_errors(o, references) for n, o in outputs.items()}
         documents = [pair.document for pair in test]
         row = [folder.name, f"{before.rate:.2f}"]
@@ -91,14 +119,14 @@ def main() -> None:
                 )
             else:
                 row.append(f"{quoted[folder.name, name]} †" if (folder.name, name) in quoted else "")
-        test_of_auto = paired_test(errors["smt"], errors["auto"], documents)
-        row.append(
-            f"{test_of_auto.change:+.2f} ({test_of_auto.interval.low:+.2f} to {test_of_auto.interval.high:+.2f})"
-        )
+        row.append(with_interval(paired_test(errors["smt"], errors["auto"], documents)))
         row.append(
             " / ".join(f"{wer(corrected_lines(e, references), references, 'none'):.2f}" for e in editors.values())
         )
         rates.append(row)
+        added, lines = with_surest_edits("\n".join(raw), results["auto"].edits, results["neural"].edits)
+        joint = paired_test(errors["auto"], line_errors(lines, references), documents)
+        additions.append([folder.name, len(results["neural"].edits), added, with_interval(joint)])
         gain = 100 * (1 - errors["auto"].rate / before.rate)
         domains.append((folder.name, len(editors["auto"].pairs), *vocabulary(editors["auto"].pairs, test), gain))
         if options.pages:
@@ -106,8 +134,9 @@ def main() -> None:
             systems = [System.of_outputs(name, lines, test, lang) for name, lines in outputs.items()]
             Comparison(test, systems).page(folder.name).write(options.pages / f"{folder.name}.html")
 
-    print_table(["Set", "Raw", *others, *ENGINES, "auto less smt (95%)", "Harm, smt / auto"], rates)
+    print_table(["Set", "Raw", *others, *ENGINES, "auto less smt (95%)", f"Harm, {' / '.join(ENGINES)}"], rates)
     print("~ Not significantly different from the raw text (p ≥ 0.05). † A figure from an earlier run.\n")
+    print_table(["Set", "neural's edits", "Sure, and not auto's", "Change in auto's WER with those (95%)"], additions)
     domains.sort(key=lambda domain: domain[2])
     header = ["Set", "Pairs", "Vocabulary", "Unknown test words, %", "Errors that auto removes, %"]
     print_table(
