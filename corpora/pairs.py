@@ -10,6 +10,7 @@ from smt_postedit.corpora.json_values import as_number
 from smt_postedit.corpora.tables import Table, read_table
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
+from smt_postedit.text.tokens import words
 
 # Either side may go by one of these names, as long as the other says which it is.
 _NEUTRAL = ("text", "transcript", "transcription", "sentence", "output")
@@ -17,23 +18,26 @@ PAIR_COLUMNS = {
     "raw": (
         *("raw", "hyp", "hypothesis", "pred_text", "prediction", "predicted", "pred", "asr", "raw_text", "asr_text"),
         *("asr_output", "asr_transcript", "raw_transcript", "hypotheses", "recognized", "recognised", "heard"),
-        *("original", "source", "src", "before", "input", *_NEUTRAL),
+        *("original", "original_text", "source", "src", "before", "input", *_NEUTRAL),
     ),
     "corrected": (
         *("corrected", "ref", "reference", "corrected_text", "corrected_transcript", "correction", "references"),
-        *("ground_truth", "truth", "gold", "edited", "final", "target", "tgt", "after", *_NEUTRAL),
+        *("ground_truth", "truth", "gold", "edited", "edited_text", "final", "target", "tgt", "after", *_NEUTRAL),
     ),
     "id": ("id", "utt_id", "utterance_id", "utt", "uid", "key", "segment_id", "audio_filepath"),
     "document": ("document", "doc", "document_id", "doc_id", "recording", "recording_id"),
     "confidences": ("confidences",),
 }
+_SAMPLE_ROWS = 200
 _NUMBERED = (re.compile(r"(.+)[-_.:#]\d+"), re.compile(r"(.+)[-_]\d+[-_]\d+"))
 
 
 def read_pairs(path: Path | str, encoding: str | None = None) -> list[Pair]:
     """Read the columns `raw` and `corrected`, and `id`, `document` and `confidences` if they are there."""
+    if Path(path).is_dir() or Path(path).suffix.lower() in (".srt", ".vtt", ".ctm", ".trn", ".docx"):
+        raise InputError(f"{path} is not a table of pairs. Give transcripts and folders with --raw and --corrected.")
     table = read_table(path, PAIR_COLUMNS, ("raw", "corrected"), encoding)
-    headings = [table.header[table.positions[side]].strip() for side in ("raw", "corrected") if side in table]
+    headings = [table.heading(side) for side in ("raw", "corrected") if side in table]
     if headings and all(heading.lower() in _NEUTRAL for heading in headings):
         raise InputError(
             f"{table.name}: cannot tell which of {headings[0]!r} and {headings[1]!r} is the recogniser's. "
@@ -43,6 +47,7 @@ def read_pairs(path: Path | str, encoding: str | None = None) -> list[Pair]:
     for name, cells in zip(("raw", "corrected"), columns, strict=False):
         if len(cells) > 1 and not any(cells):
             raise InputError(f"{table.name}: the {name} column is empty in every row. Check the column names.")
+    _refuse_wrong_column(table)
     pairs = [
         Pair(_one_line(raw), _one_line(fixed), id_, document)
         for raw, fixed, id_, document in zip(*columns, strict=True)
@@ -51,6 +56,21 @@ def read_pairs(path: Path | str, encoding: str | None = None) -> list[Pair]:
         cells = table.column("confidences")
         pairs = [replace(p, confidences=_confidences(p.raw, cells[i], table, i)) for i, p in enumerate(pairs)]
     return pairs
+
+
+def _refuse_wrong_column(table: Table) -> None:
+    """Headings such as source and ref also stand over a recording's origin or number, beside the real text."""
+
+    def shared(first: int, second: int) -> int:
+        return sum(len(set(words(row[first])) & set(words(row[second]))) for row in table.rows[:_SAMPLE_ROWS])
+
+    for side, other in (("raw", "corrected"), ("corrected", "raw")):
+        for rival in () if table.is_headed(side, [side]) else table.unused(PAIR_COLUMNS[side]):
+            if shared(rival, table.positions[other]) > 4 * shared(table.positions[side], table.positions[other]):
+                raise InputError(
+                    f"{table.name}: cannot tell whether {table.heading(side)!r} or {table.header[rival].strip()!r} "
+                    f"is the {side} text. Name that column {side}."
+                )
 
 
 def _one_line(text: str) -> str:

@@ -43,6 +43,18 @@ class Table:
         position = self.positions[column]
         return [row[position].strip() if strip else row[position] for row in self.rows]
 
+    def heading(self, column: str) -> str:
+        """What the file calls one of the wanted columns."""
+        return self.header[self.positions[column]].strip() if column in self.positions else ""
+
+    def is_headed(self, column: str, names: Iterable[str]) -> bool:
+        return _heading(self.heading(column)) in map(_heading, names)
+
+    def unused(self, names: Iterable[str]) -> list[int]:
+        """The positions of the columns that have one of these headings, and were passed over."""
+        wanted, taken = set(map(_heading, names)), self.positions.values()
+        return [at for at, cell in enumerate(self.header) if _heading(cell) in wanted and at not in taken]
+
     def place(self, row: int) -> str:
         """The file and line of a row, for a message."""
         return f"{self.name}:{self.lines[row]}"
@@ -88,7 +100,7 @@ def parse_table(
     if not text.strip():
         return Table(name, [], {}, [], [])
     if re.match(r'\s*(\[\s*)?\{\s*["}]', text) or name.lower().endswith((".json", ".jsonl", ".ndjson")):
-        return _from_sheets([_record_rows(text, name)], name, columns, required, ())
+        return _from_sheets([_record_rows(text, name, columns, required)], name, columns, required, ())
     head = split_lines(text[:100_000])[:_HEADER_SEARCH_ROWS]
     # With one wanted column every delimiter finds the header, so the one that splits it most wins.
     headers = [
@@ -148,10 +160,20 @@ def _delimited_rows(text: str, name: str, delimiter: str, quoted: bool, skip: in
         ) from None
 
 
-def _record_rows(text: str, name: str) -> list[tuple[int, list[str]]]:
+def _record_rows(text: str, name: str, columns: Columns, required: Sequence[str]) -> list[tuple[int, list[str]]]:
     records = list(json_records(text, name))
     keys = list(dict.fromkeys(key for _, record in records for key in record))
+    for key in (keys[at] for column, at in _positions(keys, columns, required).items() if column in required):
+        if line := next((line for line, record in records if _is_nested(record.get(key))), 0):
+            raise NoHeaderError(
+                f"{name}:{line}: {key!r} holds a list or an object, where one text is expected. "
+                "Write an object for each row."
+            )
     return [(1, keys), *((line, [_cell(record.get(key)) for key in keys]) for line, record in records)]
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, dict) or (isinstance(value, list) and (len(value) > 1 or any(map(_is_nested, value))))
 
 
 def _cell(value: Any) -> str:

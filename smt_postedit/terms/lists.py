@@ -19,23 +19,29 @@ MAX_REPLACEMENT_CHARACTERS = 10_000
 ARROW = "=>"
 
 _HEARD = ("heard", "heard as", "misheard", "wrong", "incorrect")
+_FORENAME, _SURNAME = ("first name", "forename", "given name"), ("last name", "surname", "family name")
 _TERM = (
     *("term", "terms", "name", "names", "full name", "phrase", "phrases", "word", "words", "keyword", "keywords"),
-    *("vocabulary", "content", "drug", "drug name", "medication", "product", "product name", "title", "text"),
+    *("vocabulary", "content", "drug", "drug name", "drugs", "medication", "medications", "product", "product name"),
+    *("patient name", *_FORENAME, "title", "text", *_SURNAME),
 )
+_CORRECT = ("correct", "corrected", "correction", "correct spelling", "right", "replacement", "replace with", "replace")
 # Beside a name, "from" could mean anything, so these headings count only as a pair.
-_OLD, _NEW = ("find", "from", "original", "old", "raw"), ("replacement", "replace with", "replace", "to", "new")
+_OLD, _NEW = ("find", "from", "original", "old", "raw"), ("to", "new")
 _COLUMNS = {
     "heard": _HEARD + _OLD,
-    "term": (*_TERM, "correct", "corrected", "right", *_NEW),
+    "term": (*_TERM, *_CORRECT, *_NEW),
     "id": ("id", "entry id", "code"),
     "aliases": ("aliases", "alias", "synonyms", "also"),
     "sounds_like": ("sounds like", "pronunciation", "pronunciations", "pronounced"),
+    "surname": _SURNAME,
 }
 _LABEL = re.compile(r"\s*\|\s*(sounds[ _]like|alias(?:es)?|id)\s*:", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u00ad\u200e\u200f"))
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,4}[.)])\s+")
+_COMMENT = re.compile(r"#+(?: |$)|```")
+_BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _OTHER_ARROW = re.compile(r"->|[→⇒]|= >|\s=\s")
 
 
@@ -67,7 +73,7 @@ class Replacement(NamedTuple):
 
 @dataclass(frozen=True)
 class TermList:
-    """`problems` has a message, with its file and line, for each line that was left out."""
+    """`problems` has a message, with its file and line, for each line that was left out or is doubtful."""
 
     terms: tuple[Term, ...] = ()
     replacements: tuple[Replacement, ...] = ()
@@ -100,7 +106,17 @@ class TermList:
 def read_terms(paths: Iterable[Path | str] | Path | str, encoding: str | None = None) -> TermList:
     """Read text files, Word documents or tables. A later file wins over an earlier one."""
     files = [paths] if isinstance(paths, Path | str) else paths
-    return sum((_read_file(path, encoding) for path in files), TermList())
+    return sum((_checked(_read_file(path, encoding), display_name(path)) for path in files), TermList())
+
+
+def _checked(listed: TermList, name: str) -> TermList:
+    """With a message if the file cannot be what its writer meant."""
+    if not listed and not listed.problems:
+        return TermList(problems=(f"{name}: found no terms in it.",))
+    if len(listed.terms) == 1 and len(re.findall("[,;]", listed.terms[0].text)) > 1:
+        message = f"{name}: read as one term, since commas are part of a term. Write one term a line."
+        return replace(listed, problems=(*listed.problems, message))
+    return listed
 
 
 def parse_terms(lines: Iterable[str], name: str = "terms") -> TermList:
@@ -117,7 +133,7 @@ def _read_file(path: Path | str, encoding: str | None) -> TermList:
     data, name = read_bytes(path), display_name(path)
     suffix = Path(name).suffix.lower()
     if suffix == ".docx":
-        return parse_terms(document_paragraphs(data, name), name)
+        return parse_terms("\n".join(document_paragraphs(data, name)), name)
     if is_office_file(data, name):
         return _read_table(data, name, encoding)
     text = decode(data, name, encoding)
@@ -146,9 +162,20 @@ def _table(data: bytes, name: str, encoding: str | None) -> Table:
         return plain
     if len(table.header) == 1:
         return _one_column(data, name, encoding) or table
-    heading = {column: table.header[position].strip().lower() for column, position in table.positions.items()}
-    if heading.get("heard") in _OLD and heading.get("term") in _TERM:
+    heading = table.heading("term")
+    if table.is_headed("heard", _OLD) and table.is_headed("term", _TERM):
         del table.positions["heard"]
+    # Under "Word" and "Replacement", the first may be the wrong spelling. Under "Drug", both may be real names.
+    is_plain = "heard" in table and table.is_headed("term", ["term"])
+    if not is_plain and table.is_headed("term", _TERM) and (rivals := table.unused(_CORRECT)):
+        raise InputError(
+            f"{name}: cannot tell whether {heading!r} or {table.header[rivals[0]].strip()!r} holds the terms. "
+            "For replacements, head the columns heard and term. Otherwise remove one of the two."
+        )
+    if table.positions.get("term") and table.column("term").count(heading) * 5 > len(table.rows):
+        raise InputError(f"{name}: {heading!r} recurs in its column, so it is no heading. Add a header, such as term.")
+    if not table.is_headed("term", ("name", "names", "title", *_FORENAME)):
+        table.positions.pop("surname", None)
     return table
 
 
@@ -171,12 +198,14 @@ def _one_column(data: bytes, name: str, encoding: str | None) -> Table | None:
 def _read_table(data: bytes, name: str, encoding: str | None) -> TermList:
     table = _table(data, name, encoding)
     builder = _Builder(name)
-    for line, heard, text, id, aliases, hints in zip(table.lines, *map(table.column, _COLUMNS), strict=True):
-        if heard:
-            builder.add_replacement(line, heard, text, id)
-        elif text:
+    for line, heard, text, id, aliases, hints, surname in zip(table.lines, *map(table.column, _COLUMNS), strict=True):
+        if surname and not set(words(surname)) < set(words(text)):
+            text = f"{text} {surname}"
+        for each in filter(str.strip, heard.split(";")):
+            builder.add_replacement(line, each, text, id)
+        if text and (aliases or hints or not heard):
             builder.add_line(line, text, id, aliases, hints)
-        else:
+        elif not heard:
             builder.reject(line, "its term is empty")
     return builder.finish()
 
@@ -208,10 +237,12 @@ class _Builder:
 
     def add_line(self, number: int, line: str, id: str = "", aliases: str = "", hints: str = "") -> None:
         text = _clean(line)
-        if not text or text == "#" or text.startswith(("# ", "## ", "```")):
+        if not text or _COMMENT.match(text):
             return
         if bullet := _BULLET.match(text):
             text = text[bullet.end() :]
+        if "**" in text:
+            text = _BOLD.sub(r"\1", text)
         if "|" in text:
             text, *labelled = _LABEL.split(text)
             fields = {
@@ -232,7 +263,7 @@ class _Builder:
         elif "|" in text:
             self.reject(number, "what follows | must start with 'sounds like:', 'alias:' or 'id:'")
         else:
-            self._add_term(number, _clean(text.rstrip(",; ")) if text[-1:] in ",;" else text, id, aliases, hints)
+            self._add_term(number, _clean(text.rstrip(",;: ")) if text[-1:] in ",;:" else text, id, aliases, hints)
 
     def _add_term(self, number: int, text: str, id: str, aliases: str, hints: str) -> None:
         term = Term(text, id or None, _items(aliases), _items(hints))

@@ -16,6 +16,8 @@ from smt_postedit.text.tokens import words as keys_of
 
 Span = tuple[int, int]
 
+_HYPHEN = re.compile(r"(?<=[^\W_])[-‐‑][^\W_]")
+
 
 class Replacer:
     def __init__(self, rules: Sequence[Replacement], lang: str) -> None:
@@ -105,6 +107,8 @@ def _characters(words: Words, first: int, end: int, rule: Replacement) -> Span |
         if not rule.new or found != [*wanted[:-1], wanted[-1] + "'s"]:
             return None
         stop -= 0 if rule.new.endswith(("'s", "’s")) else 2
+    if not rule.new and (_HYPHEN.match(text, stop) or (start and _HYPHEN.match(text, start - 1))):
+        return None  # uh-huh and ER-positive hold no filler
     before, after = fringes(rule.heard)
     if (
         is_joined_like(words, first, end, rule.heard)

@@ -24,6 +24,7 @@ def read(tmp_path, name, content, encoding=None):
         ),
         ("a.txt", 'Zentrafil\r"Hale, Brandt & Co"\rSiobhán\r'.encode("utf-16")),
         ("a.md", "- Zentrafil\n* Hale, Brandt & Co,\n3. Siobhán\n"),
+        ("a.md", "### Names\n- **Zentrafil**\nHale, Brandt & Co\nSiobhán:\n"),
         ("a.txt", "Term\tNotes\nZentrafil\tnew\nHale, Brandt & Co\t\nSiobhán\t\n"),
         ("a.csv", 'Zentrafil\n"Hale, Brandt & Co"\nSiobhán\n'),
         ("a.csv", "Our names;\n;\nNAME;Notes\nZentrafil;x\nHale, Brandt & Co;\n;\nSiobhán;\n"),
@@ -46,7 +47,8 @@ def test_office_files(tmp_path):
     book, document = openpyxl.Workbook(), docx.Document()
     for name in NAMES:
         book.active.append([name])
-        document.add_paragraph(name)
+    document.add_paragraph(NAMES[0])
+    document.add_paragraph("\n".join(NAMES[1:]))
     book.save(tmp_path / "a.xlsx")
     document.save(tmp_path / "a.docx")
     assert read_terms(tmp_path / "a.xlsx") == read_terms(tmp_path / "a.docx") == parse_terms(NAMES)
@@ -86,6 +88,10 @@ def test_an_unusable_line_is_reported_with_its_number(tmp_path, line, cause):
     [
         ("a.txt", "pier => peer\nx => y\nPier => pear\n", "a.txt:3: .* on line 1"),
         ("a.csv", "pier,peer\nve,VE\n", "a.csv:1: found no header"),
+        ("a.csv", "Word,Replacement\nzentra fill,Zentrafil\n", "whether 'Word' or 'Replacement'"),
+        ("a.csv", "wrong,right,first name\nzentra fill,Zentrafil,Jo\n", "whether 'first name' or 'right'"),
+        ("a.csv", "Zentrafil,drug\nKorvana,drug\nLeeds,place\n", "'drug' recurs"),
+        ("a.json", '{"terms": ["Zentrafil", "Korvana"]}', "'terms' holds a list"),
         ("a.txt", "Siobhán".encode("cp1252"), "--encoding"),
         ("a.txt", r"{\rtf1\ansi Zentrafil}", "rich-text"),
         ("a.json", '["Zentrafil", 5]', "expected a term as a string"),
@@ -106,3 +112,28 @@ def test_a_later_list_wins():
 def test_acronyms_are_not_taken_for_a_list_in_capitals():
     assert not any(term.caseless for term in parse_terms(["NASA", "GAAP", "EBITDA"]).terms)
     assert all(term.caseless for term in parse_terms(["NASA", "GAAP", "GENERAL COUNSEL"]).terms)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Title,Forename,Surname\nDr,Anneke,Vosloo\n",
+        "last_name,first_name\nVosloo,Anneke\n",
+        "Name,Surname\nAnneke,Vosloo\n",
+        "Name,Surname\nAnneke Vosloo,Vosloo\n",
+        "Patient name,Born\nAnneke Vosloo,1970\n",
+    ],
+)
+def test_a_person_gets_a_whole_name(tmp_path, content):
+    assert read(tmp_path, "a.csv", content) == parse_terms(["Anneke Vosloo"])
+
+
+def test_a_row_may_have_several_mishearings_and_an_alias(tmp_path):
+    listed = read(tmp_path, "a.csv", 'term,heard,alias\nZentrafil,"zentra\nfill; zen trafil",Zentra\n')
+    assert listed == parse_terms(["zentra fill => Zentrafil", "zen trafil => Zentrafil", "Zentrafil | alias: Zentra"])
+
+
+@pytest.mark.parametrize(("content", "message"), [("# none\n", "no terms"), ("Ann, Bo, Cy\n", "read as one term")])
+def test_a_list_that_can_do_nothing_is_reported(tmp_path, content, message):
+    (problem,) = read(tmp_path, "a.txt", content).problems
+    assert message in problem

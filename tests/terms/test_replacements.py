@@ -26,6 +26,7 @@ from smt_postedit.text.tokens import tokenize
         (["gonna => going to", "e ledger => eLedger"], "Gonna go. E ledger too.", "Going to go. eLedger too."),
         (["um =>"], "So, um, we left.\nUm, then it rained.\num", "So, we left.\nThen it rained.\n"),
         (["um =>", "uh =>", "gonna => going to"], "Um, uh, gonna go, um, uh.", "Going to go."),
+        (["uh =>", "er =>", "mm hmm =>"], "Uh-uh, er, ER-positive, mm-hmm.", "Uh-uh, ER-positive."),
         (["[music] =>"], "music [Music] plays", "music plays"),
         (["org => Org"], "https://example.org/org <org> org", "https://example.org/org <org> Org"),
         (["中关春 => 中关村"], "请导航到中关春地铁站。", "请导航到中关村地铁站。"),
@@ -38,7 +39,7 @@ def test_replacements(correct, rules, text, expected):
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(
-    st.lists(st.sampled_from(["um", "Um", "a", "b", "c's", " ", " ", ", ", ". ", "-", '"']), max_size=14).map("".join)
+    st.lists(st.sampled_from(["um", "Um", "a", "b", "c's", " ", " ", ", ", ". ", " - ", '"']), max_size=14).map("".join)
 )
 def test_edits_never_overlap_and_lose_no_other_word(correct, text):
     expected = [{"a": "x", "c's": "y's"}.get(key, key) for key, _, _ in tokenize(text) if key != "um"]
