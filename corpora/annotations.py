@@ -8,16 +8,24 @@ import regex
 from smt_postedit.text.tokens import words
 
 _TIME = r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?[\])]?"
-_NAME = r"(?:\p{Lu}[\w'’-]{0,24}\.? ){0,3}[\p{Lu}\p{Lo}][\w'’-]{0,24}(?: \d{1,2})?|(?i:speaker|spk)[ _]?\w{1,2}"
+_PARTICLE = r"(?:van|von|de[lnr]?|d[aiu]|la|le|bin|al) "
+_NAME = (
+    rf"(?:\p{{Lu}}[\w'’-]{{0,24}}\.? (?:{_PARTICLE}){{0,2}}){{0,3}}[\p{{Lu}}\p{{Lo}}][\w'’-]{{0,24}}(?: \d{{1,2}})?"
+    r"|(?i:speaker|spk)[ _]?\w{1,2}"
+)
+_SURNAME_FIRST = r"(?:\p{Lu}[\w'’-]{1,24}, )?"
 _NOTE = regex.compile(
-    r"\[[^\[\]]{0,120}\]|\{[^{}]{0,60}\}|[♪♫]+|(?<!\S)\*\p{L}[\p{L} ]{0,30}\*(?!\w)|>>+"
+    rf"^[ \t]*(?:{_TIME}[ \t]+)?(?i:speaker)[ _]\w{{1,2}}[ \t]*$"
+    r"|\[[^\[\]]{0,120}\]|\{[^{}]{0,60}\}|[♪♫]+|(?<!\S)\*\p{L}[\p{L} ]{0,30}\*(?!\w)|>>+"
     r"|\(?\b\d{1,2}:\d\d:\d\d(?:[.,]\d{1,3})?\)?|\(\d{1,2}:\d\d\)"
-    rf"|^[ \t]*(?:{_TIME}[ \t-]*)?(?:(?:{_NAME})[ \t]+)?{_TIME}[ \t]*$|^[ \t]*{_TIME}[ \t]+(?:{_NAME})[ \t]*$"
-    r"|^[ \t]*(?i:speaker)[ _]\w{1,2}[ \t]*$",
+    rf"|^[ \t]*(?:{_TIME}[ \t-]*)?(?:{_SURNAME_FIRST}(?:{_NAME})[ \t]+)?{_TIME}[ \t]*$"
+    rf"|^[ \t]*{_TIME}[ \t]+(?:{_NAME})[ \t]*$",
     regex.MULTILINE,
 )
 _LABEL = regex.compile(
-    rf"(?:^|(?<=[.!?] ))[ \t]{{0,40}}(?:{_TIME} )?\**({_NAME})\**(?: {{1,12}})?(?::\**(?=\s|$)|：)", regex.MULTILINE
+    rf"(?:^|(?<=[.!?] ))[ \t]{{0,40}}(?:{_TIME} )?\**({_SURNAME_FIRST}(?:{_NAME}))\**(?: {{1,12}})?"
+    r"(?::\**(?=\s|$)|：)",
+    regex.MULTILINE,
 )
 _ASIDE = regex.compile(r"\([^()\n]{1,60}\)|<[^<>\n]{1,40}>")
 _NEARBY = 40  # characters

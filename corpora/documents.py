@@ -78,7 +78,9 @@ def read_documents(
     Files with ids on both sides are joined by id. Two single files with an utterance a line are joined by line.
     """
     raw, corrected = Path(raw), Path(corrected)
-    whole = format == WHOLE_DOCUMENT or raw.is_dir() or corrected.is_dir() or corrected.suffix.lower() == ".docx"
+    whole = format == WHOLE_DOCUMENT or any(
+        side.is_dir() or side.suffix.lower() == ".docx" for side in (raw, corrected)
+    )
     format = None if format == WHOLE_DOCUMENT else format
     found = Documents()
     if raw.is_dir() or corrected.is_dir():

@@ -13,6 +13,7 @@ class Stored(NamedTuple):
     A `lexical` copy, and a word's `plain` member, are in lower case with no punctuation.
     `others` are an item's lower-ranked alternatives. A list that `restarts` may go through the speech again,
     and in an `interleaved` one the words of several channels may alternate.
+    `or_words` marks cues that are words if the recogniser was asked for the times of words.
     """
 
     items: str
@@ -24,6 +25,7 @@ class Stored(NamedTuple):
     others: str = ""
     restarts: bool = False
     interleaved: bool = False
+    or_words: bool = False
 
 
 class Echo(NamedTuple):
@@ -123,7 +125,7 @@ def _aws_words(items: str) -> Stored:
 
 _WHISPER = (
     _cues("segments.*"),
-    _cues("chunks.*"),
+    _cues("chunks.*")._replace(or_words=True),
     Stored(""),
     *(_words(items) for items in ("segments.*.words.*", "wordsegments.*", "words.*", "result.*")),
 )

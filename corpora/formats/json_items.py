@@ -97,6 +97,8 @@ def read_layers(root: Any, path: JsonPath, stored: Stored, line: int) -> list[La
         and sum(len(words(slot.text)) > 2 and " " in slot.text for slot in slots[:20]) > len(slots[:20]) / 2
     ):
         return read_layers(root, path, stored._replace(words=False, cues=True), line)  # these are segments after all
+    if stored.or_words and len(slots) > 2 and all(" " not in s.text and len(words(s.text)) < 5 for s in slots):
+        return read_layers(root, path, stored._replace(words=True, cues=False, or_words=False), line)
     if not stored.words:
         return [Layer(slots, lexical=stored.lexical)]
     spaced = is_spaced(slots)

@@ -18,7 +18,7 @@ from smt_postedit.text.errors import InputError
 _TIMING = re.compile(r"\s*(-?\d+:[\d:.,]+)\s*--?>\s*(-?\d+:[\d:.,]+)")
 _BROKEN_TIMING = re.compile(r"\s*\d+:\S*\s*-->|.{0,30}-->\s*\d+:\d\d")
 _DASH = re.compile(r"\s*(?:>>+|[-–—‐](?![-\d]))\s*")
-_LABEL = re.compile(r"\s*([\[(]?[^\W\d_][^:.!?,]{0,39}(?:\. ?\w[^:.!?,]{0,30})?)[:：](?:\s+|$)")
+_LABEL = re.compile(r"\s*([\[(]?[^\W\d_][^:.!?,]{0,39}(?:[.,] ?\w[^:.!?,]{0,30})?)[:：](?:\s+|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _INNER_TURN = re.compile(r"(?<=[.!?] )[-–—] |(?<= )>> ")
 _INLINE_TIME = re.compile(r"<\d+:\d\d")
@@ -74,12 +74,18 @@ class Srt(TrackedTranscript):
         return range(start, limit)
 
     def _labels(self, shown: dict[int, str]) -> set[str]:
-        """What stands before a colon is a speaker's name if it is in capitals, or is a name that recurs."""
+        """What stands before a colon is a speaker's name if it is in capitals, or is a name that recurs.
+
+        Where most cues have one, as in a meeting, anything that recurs is: "Jan van Dijk", "Smith, Jo", "iPad".
+        """
         matches = (_LABEL.match(line, dash.end() if (dash := _DASH.match(line)) else 0) for line in shown.values())
-        counts = Counter(match[1] for match in matches if match and len(match[1].split()) <= 4)
-        named = {label for label in counts if not any(word[0].islower() for word in label.split())}
-        usual = sum(counts[label] for label in named) >= max(2, len(self._blocks) / 2)
-        return {label for label in named if usual or label.isupper() or counts[label] > 1 or label[-1].isdigit()}
+        counts = Counter(match[1] for match in matches if match and len(match[1].split()) <= 6)
+        short = (label for label in counts if len(label.split()) <= 4 and "," not in label)
+        named = {label for label in short if not any(word[0].islower() for word in label.split())}
+        likely = named | {label for label, count in counts.items() if count > 1}
+        if sum(counts[label] for label in likely) >= max(2, len(self._blocks) / 2):
+            return likely
+        return {label for label in named if label.isupper() or counts[label] > 1 or label[-1].isdigit()}
 
     def _slots(self, name: str, first_line: int) -> Iterator[Slot]:
         shown = {index: self._markup.shown(self._lines[index]) for block in self._blocks for index in block.text}

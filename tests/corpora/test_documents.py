@@ -167,3 +167,18 @@ def test_anchored_matching_is_as_good_as_edit_distance(seed):
     assert all(first[i : i + length] == second[j : j + length] for i, j, length in runs)
     errors = sum(max(len(a), len(b)) for a, b in differences(runs, len(first), len(second)))
     assert errors <= 1.02 * Levenshtein.distance(first, second)
+
+
+@pytest.mark.parametrize("label", ["Dr. van der Berg: ", "Smith, Jo: ", "Smith, Jo   0:03\n", "00:00:01 Speaker 1\n"])
+def test_labels_as_meeting_tools_write_them_are_left_out(folders, label):
+    found = folders({"a.srt": srt(RAW)}, {"a.txt": "".join(f"{label}{line}\n" for line in FIXED)})
+    assert texts(found) == list(zip(RAW, FIXED, strict=True))
+    assert not found.counts["added"]
+
+
+def test_a_raw_word_file_is_aligned_as_a_whole(write, tmp_path):
+    document = docx.Document()
+    document.add_paragraph(" ".join(RAW))
+    document.save(tmp_path / "raw.docx")
+    found = read_documents(tmp_path / "raw.docx", write("fixed.txt", "\n".join(FIXED)))
+    assert texts(found) == list(zip(RAW, FIXED, strict=True))

@@ -202,3 +202,13 @@ def test_other_json_is_refused(text, message):
 @pytest.mark.parametrize("text", ["{}", "[]", '{"results": []}', '{"text": null, "segments": []}'])
 def test_silence_passes_through(fix, text):
     assert fix(text, "a.json", MERGE) == text
+
+
+def test_chunks_of_one_word_each_are_merged_as_words(fix):
+    def chunks(words):
+        return {
+            "text": " " + text_of(words),
+            "chunks": [{"text": " " + w, "timestamp": [a, b]} for w, a, b, _ in words],
+        }
+
+    assert json.loads(fix(json.dumps(chunks(BEFORE)), "a.json", MERGE)) == chunks(AFTER)

@@ -101,3 +101,9 @@ def test_only_a_cue_that_grew_too_long_is_rewrapped(fix):
 def test_broken_subtitles_are_refused(text, message):
     with pytest.raises(InputError, match=message):
         parse_text(text, "a", "srt")
+
+
+@pytest.mark.parametrize("speaker", ["Jan van Smith", "Smith, Jo (she/her)", "jo smith"])
+def test_the_speakers_of_a_meeting_are_not_speech(fix, speaker):
+    before = vtt(f"{speaker}: ask smith", f"{speaker}: today")
+    assert fix(before, "a.vtt", "smith => Smyth") == before.replace("ask smith", "ask Smyth")
