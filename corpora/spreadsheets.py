@@ -33,7 +33,7 @@ def unguard(text: str) -> str:
 
 def is_guarded(path: Path | str) -> bool:
     """Whether `write_table` guards the cells of this file. Workbooks and JSON know text from numbers without."""
-    return Path(path).suffix.lower() not in (".xlsx", ".json", ".jsonl")
+    return Path(path).suffix.lower() not in (".xlsx", ".json", ".jsonl", ".ndjson")
 
 
 def _lines(header: Sequence[str], rows: Iterable[Sequence[Cell]], delimiter: str) -> Iterator[str]:
@@ -60,7 +60,7 @@ def write_table(path: Path | str, header: Sequence[str], rows: Iterable[Sequence
             file.write(_workbook(header, rows))
         elif suffix == ".json":
             file.write(("[\n" + ",\n".join(records) + "\n]\n").encode())
-        elif suffix == ".jsonl":
+        elif suffix in (".jsonl", ".ndjson"):
             file.writelines(f"{record}\n".encode() for record in records)
         else:
             file.write(codecs.BOM_UTF8 if suffix == ".csv" else b"")  # Excel needs the mark to read UTF-8

@@ -54,11 +54,20 @@ def needs_more(head: str) -> bool:
     return len(head) < 200 and _UNDECIDED.fullmatch(head) is not None
 
 
+def format_named(requested: str) -> str:
+    if (known := _ALIASES.get(requested.lower(), requested.lower())) not in _READERS:
+        raise InputError(f"There is no format {requested!r}. The formats are {', '.join(FORMATS)}.")
+    return known
+
+
+def suffix_format(path: PurePath) -> str | None:
+    """The format that a file's suffix stands for, whatever the file holds."""
+    return _BY_SUFFIX.get(path.suffix.lower())
+
+
 def detect_format(head: str, name: str, requested: str | None = None) -> str:
     if requested:
-        if (known := _ALIASES.get(requested.lower(), requested.lower())) not in _READERS:
-            raise InputError(f"There is no format {requested!r}. The formats are {', '.join(FORMATS)}.")
-        return known
+        return format_named(requested)
     path, whole, head = PurePath(name), len(head) < HEAD_CHARACTERS, head[:HEAD_CHARACTERS]
     suffix = path.suffix.lower()
     if head.lstrip().startswith("WEBVTT"):
@@ -113,7 +122,7 @@ def read_transcript(
     text = "\n".join(document_paragraphs(data, name)) if is_office_file(data, name) else decode(data, name, encoding)
     if not text.strip():
         return PlainText(text, name)
-    format = detect_format(text, name, None if PurePath(name).suffix.lower() in _BY_SUFFIX else format)
+    format = detect_format(text, name, None if suffix_format(PurePath(name)) else format)
     if reference and format == "json":
         from smt_postedit.corpora.formats.json_reader import JsonReference
 

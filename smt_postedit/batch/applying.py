@@ -1,5 +1,6 @@
 """Making the edits that a person kept. A row whose text has changed since is refused."""
 
+import errno
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from smt_postedit.batch.edit_rows import CONTEXT_CHARACTERS, EditRow
 from smt_postedit.batch.files import target_of, write_changed, write_parts
 from smt_postedit.batch.folders import plan_folder
-from smt_postedit.batch.job import Result, decode_writable
+from smt_postedit.batch.job import Result, check_names, decode_writable
 from smt_postedit.corpora.decoding import display_name, read_bytes
 from smt_postedit.corpora.formats.detection import detect_format, parse_text
 from smt_postedit.corpora.formats.lines import PlainText
@@ -50,11 +51,14 @@ class Applier:
     encoding: str | None = None
     max_line_length: int | None = None
 
+    def __post_init__(self) -> None:
+        check_names(self.format, self.encoding)
+
     def apply_to_path(
         self,
         source: Path,
         rows: Sequence[PlacedRow],
-        output: Path | None,
+        output: Path | str | None,
         *,
         in_place: bool = False,
         ignore: Sequence[Path] = (),
@@ -80,10 +84,15 @@ class Applier:
         for name in names:
             try:
                 result = self.apply(read_bytes(source / name), name, by_file.get(name, ()))
+                write_changed(target / name, result.data)
             except InputError as error:
                 refusals.append(str(error))
                 continue
-            write_changed(target / name, result.data)
+            except OSError as error:
+                if error.errno == errno.ENOSPC:
+                    raise
+                refusals.append(f"{name}: not done, since {error.filename} gave the error: {error.strerror}.")
+                continue
             made += result.made
             refusals += result.notes
         return made, refusals

@@ -1,5 +1,6 @@
 """Correcting files and folders on disk. An output appears whole or not at all, and never in place of an input."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -31,15 +32,16 @@ def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | N
         taken.append(output)
 
 
-def target_of(source: Path, output: Path | None, in_place: bool) -> Path | None:
-    """Where a corrected file or folder goes: None for standard output."""
+def target_of(source: Path, named: Path | str | None, in_place: bool) -> Path | None:
+    """Where a corrected file or folder goes: None for standard output. A name that ends in a slash is a folder."""
+    output = Path(named) if named else None
     if in_place:
         if str(source) == STANDARD_INPUT or (output and not same_file(source, output)):
             raise InputError("--in-place replaces a file or a folder's files. Name one, and leave out -o.")
         return source
     if output is None or str(output) == STANDARD_INPUT:
         return None
-    if output.is_dir() and source.is_file():
+    if (output.is_dir() or str(named).endswith(("/", os.sep))) and source.is_file():
         output = output / source.name
     refuse_overwriting([output], [source], ", or use --in-place")
     return output

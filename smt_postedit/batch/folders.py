@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from smt_postedit.batch.edit_rows import EditRow
-from smt_postedit.batch.files import target_of, write_changed
+from smt_postedit.batch.files import refuse_overwriting, target_of, write_changed
 from smt_postedit.batch.job import Job, Result, core_count
 from smt_postedit.batch.journal import Journal
 from smt_postedit.batch.workers import Outcomes, Task, processes, run_task, run_tasks
 from smt_postedit.corpora.decoding import read_bytes
 from smt_postedit.corpora.folders import Listing, list_folder
+from smt_postedit.corpora.spreadsheets import write_table
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Progress, no_progress
 
@@ -66,6 +67,7 @@ def correct_folder(
     jobs: int | None = 1,
     scheduler: str | None = None,
     run: str | None = None,
+    table: Path | None = None,
     ignore: Sequence[Path] = (),
     progress: Progress = no_progress,
 ) -> FolderResult:
@@ -73,11 +75,14 @@ def correct_folder(
 
     `jobs` is the number of processes, or None for as many as help. `scheduler` is a Dask scheduler's address.
     A run that was stopped, or had failures, resumes when it is given the same `run` name again.
+    A run is not complete until its `table` of edits, if one is named, is written.
     `ignore` names files and folders under `source` that are no transcripts, such as a term list.
     """
     source = Path(source)
     output = target_of(source, Path(target) if target else None, in_place)
     listing = plan_folder(source, output, in_place, job.format is not None, ignore)
+    for folder in filter(None, (source, output)) if table else ():
+        refuse_overwriting([table], (folder / path for path in listing.transcripts))
     state = FolderResult({}, {}, [], listing)
     journal = Journal(output, run) if output and run else None
 
@@ -116,6 +121,8 @@ def correct_folder(
                         raise
                     state.failures[name] = f"{name}: cannot write {error.filename}: {error.strerror}."
             progress("Correcting", len(state.results) + len(state.failures), len(listing.transcripts))
+    if table:
+        write_table(table, EditRow._fields, state.rows)
     if journal and not state.failures:
         journal.close()
     return state

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from smt_postedit.batch.edit_rows import EditRow, edit_row
 from smt_postedit.corpora.decoding import Encoding, refuse_large
-from smt_postedit.corpora.formats.detection import detect_format, parse_text
+from smt_postedit.corpora.formats.detection import detect_format, format_named, parse_text
 from smt_postedit.corpora.inventions import Phrase, deleted_phrases, find_inventions
 from smt_postedit.corpora.office import is_office_file
 from smt_postedit.corpora.transcript import Edits, Layout, Place, Transcript
@@ -51,6 +51,9 @@ class Job:
     passages: bool = False
     threads: int = 1
 
+    def __post_init__(self) -> None:
+        check_names(self.format, self.encoding)
+
     def correct_bytes(self, data: bytes, name: str) -> Result:
         """Correct the content of a file. Its name helps to tell the format, and goes into messages and rows."""
         text, encoding = decode_writable(data, name, self.encoding)
@@ -74,6 +77,8 @@ class Job:
         edits = {i: list(correction.edits) for i, correction in enumerate(corrections) if correction.edits}
         left = [(i, edit) for i, correction in enumerate(corrections) for edit in correction.suggestions]
         notes = self._handle_inventions(transcript, edits, left)
+        if transcript.has_cues and not passages:
+            notes.append(f"{transcript.name}: found no speech in it, so it stays as it is.")
         text, refused = transcript.rewrite(edits, self.layout)
         if refused:
             edits = {i: [edit for edit in found if (i, edit) not in refused] for i, found in edits.items()}
@@ -128,6 +133,13 @@ def _shown(
         for i, passage in enumerate(transcript.passages)
         if passage.text.strip()
     ]
+
+
+def check_names(format: str | None, encoding: str | None) -> None:
+    """Refuse an unknown format or encoding once, and not for each file."""
+    Encoding.of(b"", encoding)
+    if format:
+        format_named(format)
 
 
 def core_count() -> int:

@@ -18,7 +18,9 @@ app = new_app()
 def apply(
     source: Annotated[Path, typer.Argument(metavar="FILE|DIR", help="What the edits were suggested for.")],
     edits: Annotated[Path, typer.Argument(metavar="EDITS", help="The table from correct --suggest or --edits.")],
-    output: inputs.Output = None,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="OUT", help="Write here instead of to standard output.")
+    ] = None,  # a Path would lose the slash that marks a folder
     in_place: inputs.InPlace = False,
     max_line_length: inputs.MaxLineLength = None,
     format: inputs.Format = None,
@@ -28,7 +30,7 @@ def apply(
 
     A row whose text has changed since it was written is refused. The others are made, and the exit status is 2.
     """
-    refuse_overwriting([output], [edits])
+    refuse_overwriting([Path(output) if output else None], [edits])
     applier = Applier(format, encoding, max_line_length)
     made, refusals = applier.apply_to_path(
         source, read_kept_edits(edits, encoding), output, in_place=in_place, ignore=[edits]

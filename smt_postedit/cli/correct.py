@@ -12,7 +12,7 @@ from smt_postedit.batch.job import Job, Result, core_count
 from smt_postedit.cli import inputs
 from smt_postedit.cli.console import emit, new_app, progress_bars, tell
 from smt_postedit.corpora.decoding import display_name
-from smt_postedit.corpora.formats.detection import is_transcript_name
+from smt_postedit.corpora.formats.detection import suffix_format
 from smt_postedit.corpora.transcript import Layout
 from smt_postedit.editor.editor import Editor
 from smt_postedit.editor.policy import Policy
@@ -31,7 +31,8 @@ def correct(
     source: Annotated[Path, typer.Argument(metavar="[FILE|DIR|-]", show_default=False)] = Path("-"),
     model: Annotated[Path | None, _option("MODEL", "A trained model.", "--model", "-m")] = None,
     terms: inputs.TermFiles = None,
-    output: inputs.Output = None,
+    # A Path would lose the slash that marks a folder.
+    output: Annotated[str | None, _option("OUT", "Write here instead of to standard output.", "--output", "-o")] = None,
     in_place: inputs.InPlace = False,
     edits: Annotated[Path | None, _option("FILE", "Write a table of the edits: .tsv, .csv, .xlsx or .jsonl.")] = None,
     suggest: Annotated[
@@ -62,7 +63,9 @@ def correct(
     if suggest and in_place:
         raise InputError("--suggest changes nothing, so leave out --in-place. postedit apply makes the edits.")
     if suggest and not edits:
-        edits, output = output or Path("-"), None
+        edits, output = Path(output or "-"), None
+    if edits and (edits.is_dir() or suffix_format(edits) not in (None, "json")):
+        raise InputError(f"{edits} is no place for the table of edits. Name a .tsv, .csv, .xlsx or .jsonl file.")
     target = target_of(source, output, in_place)
     refuse_overwriting([edits, html], [source, target, *(terms or ()), *(nbest or ())])
     refuse_overwriting([target], [model, *(terms or ()), *(nbest or ())])
@@ -83,8 +86,10 @@ def correct(
         lists = NBestLists(nbest, encoding)
     job = Job(editor, policy, format, encoding, layout, lists, bool(edits), bool(html), jobs or core_count())
     if source.is_dir():
-        _correct_folder(job, source, target, in_place, edits, jobs, scheduler, [*filter(None, [model]), *(terms or ())])
+        _correct_folder(job, source, target, in_place, edits, jobs, scheduler, model, terms or [])
         return
+    if target and len({suffix_format(source), suffix_format(target)} - {None}) > 1:
+        tell(f"{target} gets the format of {source}, whatever its name: correct does not convert.")
     parts = corrected_parts(job, source)
     parts = _telling(write_parts(parts, target) if target or not suggest else parts)
     if html:
@@ -157,15 +162,16 @@ def _correct_folder(
     edits: Path | None,
     jobs: int | None,
     scheduler: str | None,
-    made_from: list[Path],
+    model: Path | None,
+    terms: list[Path],
 ) -> None:
     from smt_postedit.batch.folders import correct_folder
     from smt_postedit.batch.journal import fingerprint
 
-    if edits and edits.exists() and is_transcript_name(edits) and source.resolve() in edits.resolve().parents:
-        raise InputError(f"{edits} is in the input folder, and would be overwritten. Write the table elsewhere.")
-    files = [path / "manifest.json" if path.is_dir() else path for path in made_from]
-    run = fingerprint(files, job.editor.lang, job.policy, job.format, job.encoding, job.layout, job.rows)
+    table = None if str(edits) == "-" else edits
+    files = [model / "manifest.json"] if model else []
+    listed = job.editor.terms and job.editor.terms.term_list.to_json()  # a pipe cannot be read again
+    run = fingerprint(files, listed, job.editor.lang, job.policy, job.format, job.encoding, job.layout, job.rows)
     with progress_bars() as progress:
         done = correct_folder(
             job,
@@ -175,10 +181,12 @@ def _correct_folder(
             jobs=jobs,
             scheduler=scheduler,
             run=run,
-            ignore=made_from,
+            table=table,
+            ignore=[*filter(None, [model]), *terms],
             progress=progress,
         )
-    _write_rows(done.rows, edits)
+    if not table:
+        _write_rows(done.rows, edits)
     for line in done.report():
         tell(line)
     if done.failures:

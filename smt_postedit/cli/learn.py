@@ -48,7 +48,10 @@ def learn(
         if edits:
             from smt_postedit.batch.recovery import recover_raw
 
-            new = recover_raw(new, edits, encoding)
+            drafts, new = new, recover_raw(new, edits, encoding)
+            recovered = sum(draft.raw != pair.raw for draft, pair in zip(drafts, new, strict=True))
+            hint = "" if recovered else " Check that the raw side is the output that this table was written with."
+            tell(f"Pairs in which edits from {edits} were undone: {recovered:,}.{hint}")
         with progress_bars() as progress:
             editor = update_model(model, lambda old: old.learn(new, progress))
     tell(f"{model} now holds {len(editor.pairs):,} pairs.")

@@ -116,3 +116,54 @@ def test_a_cluster_loses_no_file_when_a_worker_is_killed(tmp_path, monkeypatch):
     assert not victims
     assert not result.failures
     assert contents(tmp_path / "out") == {name: text.replace("pier", "peer") for name, text in files.items()}
+
+
+def test_a_table_that_cannot_be_written_is_not_lost(postedit):
+    make(FILES)
+    Path("blocked").touch()
+    line = "correct in --in-place --terms terms.txt --edits blocked/edits.tsv"
+    assert postedit(line)[0] == 2
+    Path("blocked").unlink()
+    assert postedit(line)[0] == 0
+    assert contents("in") == FIXED
+    assert Path("blocked/edits.tsv").read_text().count("\tpier\tpeer\t") == 2
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["-o out --edits out/a.txt", "-o new --edits in/a.txt", "--suggest -o out/deep/b.srt", "--suggest -o out"],
+)
+def test_a_table_never_replaces_a_transcript(postedit, options):
+    make(FILES)
+    make(FIXED, "out")
+    assert postedit(f"correct in --terms terms.txt {options}")[0] == 2
+    assert (contents("in"), contents("out")) == (FILES, FIXED)
+
+
+def test_an_output_that_ends_in_a_slash_is_a_folder(postedit):
+    make(FILES)
+    postedit("correct in/a.txt -o out/ --terms terms.txt --edits edits.ndjson")
+    postedit("apply in/a.txt edits.ndjson -o applied/")
+    assert contents("out") == contents("applied") == {"a.txt": "peer\n"}
+
+
+def test_apply_carries_on_past_a_file_that_cannot_be_written(postedit):
+    make(FILES)
+    Path("out/a.txt").mkdir(parents=True)
+    postedit("correct in --terms terms.txt --suggest --edits edits.tsv")
+    assert postedit("apply in edits.tsv -o out")[0] == 2
+    assert Path("out/deep/b.srt").read_text() == FIXED["deep/b.srt"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("in -o out --encoding nope", "no encoding"),
+        ("in -o out --format nope", "no format"),
+        ("in -o out", "other.json: found no speech"),
+        ("in/deep/b.srt -o b.vtt", "does not convert"),
+    ],
+)
+def test_a_mistake_is_told_once(postedit, options, message):
+    make(FILES | {"other.json": '{"results": [{"alternatives": [{"content": "pier"}]}]}'})
+    assert postedit(f"correct {options} --terms terms.txt")[2].count(message) == 1
