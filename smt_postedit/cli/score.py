@@ -70,17 +70,18 @@ def score(
         outputs, truths.texts, documents=documents, normalise=normalise, terms=names, metrics=metrics or (), seed=seed
     )
     if baseline:
-        from smt_postedit.scoring.error_rates import line_errors
         from smt_postedit.scoring.significance import paired_test
 
         if raw:
             raise InputError(
                 "A baseline is compared on all of the text. Give HYPOTHESES and REFERENCES instead of --raw."
             )
-        others, their_truths = _read(baseline, references or hypotheses, None, None, encoding, format)
-        before = line_errors(others, their_truths.texts, normalise)
-        before, after, units = sides.side_by_side(before, their_truths, scores.lines, truths)
-        difference = paired_test(before, after, units, seed)
+        if sides.holds_matches(baseline):
+            others, their_truths = sides.read_matches(baseline, truths, encoding)[0], truths
+        else:
+            others, their_truths = _read(baseline, references or hypotheses, None, None, encoding, format)
+        before = sides.baseline_errors(others, their_truths, outputs, truths, normalise)
+        difference = paired_test(before, scores.lines, documents, seed)
         extras["baseline"] = {"wer": before.rate, **difference._asdict()}
     record = scores.as_dict() | extras
     emit(json.dumps(record) + "\n" if as_json else _summary(record))
@@ -123,8 +124,9 @@ def _summary(record: dict[str, Any]) -> str:
         return "n/a" if record[name] is None else f"{record[name]:.2f}"
 
     counts = ", ".join(f"{record[name]:,} {name}" for name in ("substitutions", "deletions", "insertions"))
+    interval = "95% interval {:.2f} to {:.2f}".format(*record["interval"])
     rows = [
-        ("WER", percent("wer"), "95% interval {:.2f} to {:.2f}".format(*record["interval"])),
+        ("WER", percent("wer"), interval if record["lines"] > 1 else "one line gives no interval"),
         ("Errors", f"{record['errors']:,}", f"{counts} in {record['words']:,} words"),
         ("Exact WER", percent("exact_wer"), "case and punctuation kept"),
         ("CER", percent("cer"), ""),

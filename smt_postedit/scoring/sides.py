@@ -11,8 +11,10 @@ from smt_postedit.corpora.formats.lines import PlainText
 from smt_postedit.corpora.json_values import json_records
 from smt_postedit.corpora.pairs import PAIR_COLUMNS, with_documents
 from smt_postedit.corpora.tables import TABLE_SUFFIXES, NoHeaderError, read_table
-from smt_postedit.scoring.error_rates import LineErrors
+from smt_postedit.scoring.cutting import cut_like
+from smt_postedit.scoring.error_rates import LineErrors, line_errors
 from smt_postedit.scoring.names import rank_of
+from smt_postedit.scoring.normalisers import Normaliser
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
 
@@ -62,31 +64,39 @@ def documents_of(side: Side) -> list[str]:
     return side.documents or [pair.document for pair in with_documents([Pair("", "", id_) for id_ in side.ids])]
 
 
-def side_by_side(
-    one: LineErrors, one_side: Side, other: LineErrors, other_side: Side
-) -> tuple[LineErrors, LineErrors, list[str]]:
-    """Two outputs' errors on the same units, with each unit's document.
+def baseline_errors(
+    baseline: list[str], its_truths: Side, outputs: list[str], truths: Side, normalise: Normaliser
+) -> LineErrors:
+    """A baseline's errors on the lines of `truths`, however its own were ordered or cut."""
+    if (its_truths.documents or truths.documents) and (its_truths.texts, its_truths.ids) != (truths.texts, truths.ids):
+        return line_errors(_recut(baseline, its_truths, outputs, truths), truths.texts, normalise)
+    if not (its_truths.ids and truths.ids):  # two files may end in different numbers of blank lines
+        blanks = [""] * (len(truths.texts) - len(baseline))
+        baseline, its_truths = [*baseline, *blanks], its_truths._replace(texts=[*its_truths.texts, *blanks])
+    # Each output has its own references, since alternatives in them are settled in its favour.
+    sides = (Side("the baseline", texts, its_truths.ids, []) for texts in (baseline, its_truths.texts))
+    return line_errors(next(sides).arranged_like(truths), next(sides).arranged_like(truths), normalise)
 
-    The units are lines where both were scored on the same ones, and else whole documents, however they were cut.
-    """
-    same_ids = sorted(one_side.ids) == sorted(other_side.ids)
-    if same_ids and (one_side.texts == other_side.texts or not other_side.documents):
-        if one_side.ids != other_side.ids:
-            order = list(map({id_: line for line, id_ in enumerate(one_side.ids)}.__getitem__, other_side.ids))
-            one = LineErrors(*([column[line] for line in order] for column in one))
-        return one, other, documents_of(other_side)
-    names = sorted(set(other_side.documents))
-    if not names or set(one_side.documents) != set(names):
+
+def _recut(baseline: list[str], its_truths: Side, outputs: list[str], truths: Side) -> list[str]:
+    theirs, ours = _lines_by_document(its_truths), _lines_by_document(truths)
+    if len(theirs) == len(ours) == 1:  # each is named after its own file
+        theirs = dict(zip(ours, theirs.values(), strict=True))
+    if theirs.keys() != ours.keys():
         raise InputError("The baseline and the hypotheses do not cover the same references. Give both in full.")
-    return _by_document(one, one_side, names), _by_document(other, other_side, names), names
+    cut: dict[int, str] = {}
+    for name, lines in ours.items():
+        text = " ".join(baseline[line] for line in theirs[name])
+        parts = cut_like(text, [outputs[line] for line in lines], [truths.texts[line] for line in lines])
+        cut.update(zip(lines, parts, strict=True))
+    return [cut[line] for line in range(len(outputs))]
 
 
-def _by_document(lines: LineErrors, side: Side, names: list[str]) -> LineErrors:
-    errors, lengths = dict.fromkeys(names, 0), dict.fromkeys(names, 0)
-    for name, wrong, length in zip(side.documents, *lines, strict=True):
-        errors[name] += wrong
-        lengths[name] += length
-    return LineErrors(list(errors.values()), list(lengths.values()))
+def _lines_by_document(side: Side) -> dict[str, list[int]]:
+    lines: dict[str, list[int]] = {}
+    for line, name in enumerate(side.documents or [""] * len(side.texts)):
+        lines.setdefault(name, []).append(line)
+    return lines
 
 
 def is_table(path: Path) -> bool:

@@ -57,6 +57,28 @@ def test_a_baseline_in_another_order(score):
     assert (baseline["change"], baseline["better"], baseline["worse"]) == (-25, 1, 0)
 
 
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ({"h.txt": "a b\nc d\n\n", "r.txt": "a b\nc e\n\n", "b.txt": "a x\nc d\n"}, []),
+        ({"h.txt": "a b\nc d\n", "r.txt": "a b\nc e\n\n", "b.txt": "a x\nc d\n\n"}, []),
+        ({"h.txt": "A b. C d.", "r.txt": "A b. C e.", "b.txt": "a\nx c d"}, ["--format", "document"]),
+        ({"h.txt": "a b\nc d", "r.txt": "a b\nc e", "b.srt": "1\n00:00:01,000 --> 00:00:02,000\na x c d\n"}, []),
+    ],
+    ids=["fewer blank lines", "more blank lines", "documents", "subtitles"],
+)
+def test_a_baseline_that_is_cut_differently(score, files, options):
+    hypotheses, references, other = files
+    baseline = score(files, hypotheses, references, "--baseline", other, *options)["baseline"]
+    assert (baseline["wer"], baseline["change"], baseline["better"], baseline["worse"]) == (50, -25, 1, 0)
+
+
+def test_matches_as_a_baseline(score):
+    new, old = (json.dumps({"mention": "x", "matches": [{"name": name}]}) for name in ("Moe", "Joe"))
+    files = {"new.jsonl": new, "old.jsonl": old, "truth.txt": "Moe\n"}
+    assert score(files, "new.jsonl", "truth.txt", "--baseline", "old.jsonl")["baseline"]["change"] == -100
+
+
 def test_matches_by_name_or_id(score):
     matches = [[("1", "Joe's Diner"), ("2", "Moe's")], [("1", "Joe's Diner"), ("2", "Moe's")], [], [("7", "Zed")]]
     lines = (json.dumps({"mention": "x", "matches": [{"id": i, "name": n} for i, n in found]}) for found in matches)
