@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,11 +61,14 @@ def compare(
     With no model, system or --train, whole files are held out and a model is trained on the rest.
     """
     from smt_postedit.batch.files import refuse_overwriting
+    from smt_postedit.corpora.documents import WHOLE_DOCUMENT
+    from smt_postedit.corpora.formats.detection import read_transcript
     from smt_postedit.corpora.pairs import with_documents
     from smt_postedit.editor.editor import Editor
     from smt_postedit.report import experiments
     from smt_postedit.report.comparison import Comparison
-    from smt_postedit.report.effort import recordings_of
+    from smt_postedit.report.effort import in_full, recordings_of
+    from smt_postedit.report.outcomes import overlap_warning
     from smt_postedit.report.systems import System
     from smt_postedit.scoring.translation import metric_names
 
@@ -74,14 +78,14 @@ def compare(
     tables = [path for path in pairs or () if not path.is_dir()]
     models = [*(models or ()), *(path for path in pairs or () if path.is_dir())]  # as in -m ONE OTHER
     files = [_named(output) for output in outputs or ()]
-    refuse_overwriting(
-        [html, csv, latex], [*tables, *(train or ()), *(dev or ()), *(p for _, p in files), raw, corrected]
-    )
+    read = *tables, *models, *(train or ()), *(dev or ()), *(terms or ()), *(nbest or ()), *(p for _, p in files)
+    refuse_overwriting([html, csv, latex], [*read, raw, corrected])
     metrics, listed = metric_names(metrics or ["bleu"]), inputs.load_terms(terms, encoding)
     editors = [Editor.load(path) for path in models]
     lang = lang or (editors[0].lang if editors else "en")
 
-    documents = _documents(tables, raw, corrected, nbest, editors, format, encoding)
+    documents, references = _documents(tables, raw, corrected, nbest, editors, format, encoding)
+    format = None if format == WHOLE_DOCUMENT else format
     test = whole = (
         with_documents([pair for document in documents for pair in document.pairs]) if documents else load(tables)
     )
@@ -91,6 +95,14 @@ def compare(
         held = {pair.document for pair in test}
         documents = [document for document in documents if len(documents) > 1 and document.name in held]
         tell(f"Training on {len(training):,} pairs, and testing on {len(test):,} that are held out.")
+    if files and any(document.name in references for document in documents):
+        # What is left out depends on the raw text, and another system's words for it would count as its errors.
+        tell("To be fair to other systems, nothing is left out of the test files.")
+        documents = [
+            in_full(d, read_transcript(references[d.name], encoding, format, True)) if d.name in references else d
+            for d in documents
+        ]
+        test = whole = with_documents([pair for document in documents for pair in document.pairs])
     if not test:
         raise InputError("The test set is empty. Give some pairs.")
     engines = list(dict.fromkeys(engines or (["auto"] if training else [])))
@@ -111,14 +123,17 @@ def compare(
     with progress_bars() as progress, tempfile.TemporaryDirectory() as scratch:
         for done, engine in enumerate(engines):
             progress("Training", done, len(engines))
-            (editor := experiment.train(engine)).save(Path(scratch, engine))
+            (editor := experiment.model(engine)).save(Path(scratch, engine))
             systems.append(System.of_editor(next(names), editor, test, Path(scratch, engine)))
         trials = experiment.trials(varied, amounts, seeds, progress)
 
+    for system in systems:
+        if warning := overlap_warning(system.name, system.training, test):
+            tell(warning)
     recordings = recordings_of(documents) if documents else None
     comparison = Comparison(test, systems, normalise, term_names(listed or own_terms), metrics, recordings, trials)
     if html:
-        comparison.page(f"Systems compared: {raw or tables[0]}").write(html)
+        comparison.page(f"Systems compared on {(raw or tables[0]).resolve().name}").write(html)
     _write(comparison.tables, csv, latex)
     signature = comparison.scores["raw"].signature
     if as_json:
@@ -160,15 +175,15 @@ def _documents(
     editors: "list[Editor]",
     format: str | None,
     encoding: str | None,
-) -> "list[Document]":
-    """The recordings under --raw and --corrected that no model has learnt from."""
+) -> "tuple[list[Document], dict[str, Path]]":
+    """The recordings that no model has learnt from, and the corrected file of each that was aligned as a whole."""
     from smt_postedit.corpora.documents import read_documents
     from smt_postedit.corpora.nbest import NBestLists
 
     if bool(tables) == bool(raw or corrected) or bool(raw) != bool(corrected):
         raise InputError("Name the test set once: as a table of pairs, or with both --raw and --corrected.")
     if not (raw and corrected):
-        return []
+        return [], {}
     found = read_documents(raw, corrected, encoding=encoding, format=format)
     for line in found.report():
         tell(line)
@@ -183,7 +198,9 @@ def _documents(
     if nbest:
         lists = NBestLists(nbest, encoding)
         fresh = [d._replace(pairs=lists.attach(d.pairs, [pair.id for pair in d.pairs], d.name)) for d in fresh]
-    return fresh
+    paths = [corrected / each.corrected for each in found.partners] if corrected.is_dir() else repeat(corrected)
+    named = zip(found.documents, paths, strict=False)
+    return fresh, {d.name: path for d, path in named if all(pair.document == d.name for pair in d.pairs)}
 
 
 def _outputs(

@@ -27,8 +27,10 @@ def export(
 
     The list has 'heard => Term' lines, or is a table if OUT ends in .csv, .tsv, .xlsx or .json.
     """
+    from smt_postedit.batch.files import refuse_overwriting
     from smt_postedit.editor.editor import Editor
 
+    refuse_overwriting([output], [model])
     if format == "replacements":
         _replacements(Editor.load(model), output)
     elif output is None:
@@ -40,6 +42,7 @@ def export(
 def _moses(editor: "Editor", folder: Path) -> None:
     import numpy as np
 
+    from smt_postedit.editor.engines import teaching
     from smt_postedit.editor.vetoes import Vetoes
     from smt_postedit.phrase.engine import SmtEngine
     from smt_postedit.phrase.moses_export import export_moses
@@ -50,7 +53,7 @@ def _moses(editor: "Editor", folder: Path) -> None:
         if not editor.pairs:
             raise InputError("This model holds no pairs and no phrase table. Train one with --engine smt.")
         tell("Moses can only run the smt engine, so one is trained on this model's pairs.")
-        engine = SmtEngine.train(editor.pairs, lang=editor.lang, extra=editor.extra_text)
+        engine = SmtEngine.train(teaching(editor.pairs), lang=editor.lang, extra=editor.extra_text)
     if vetoes := Vetoes(editor.vetoes):
         table = engine.table
         entries = zip(table.texts(table.sources), table.texts(table.targets), strict=True)

@@ -70,8 +70,9 @@ def rules(
     from smt_postedit.editor.editor import Editor
     from smt_postedit.report import rules_page as views
     from smt_postedit.report.analysis import analyse
+    from smt_postedit.report.outcomes import overlap_warning
 
-    refuse_overwriting([html, output, filtered], [model, raw, corrected, *(test or ())])
+    refuse_overwriting([html, output, filtered], [model, raw, corrected, *(test or ()), *(nbest or ())])
     testing = bool(test or raw or corrected)
     tests_needed = {*views.TEST_CLASSES, "remaining", "fired", "helped", "hurt"}.intersection(
         [show, sort, *(classes or ())]
@@ -96,14 +97,18 @@ def rules(
         )
         if testing and not pairs:
             raise InputError("The test set is empty. Give some pairs, or leave out --test.")
-        analysis = analyse(Editor.load(model), with_documents(pairs), phrases)
+        editor = Editor.load(model)
+        analysis = analyse(editor, with_documents(pairs), phrases)
+        if pairs and (warning := overlap_warning(str(model), editor.pairs, pairs)):
+            tell(warning)
 
     chosen = _chosen(analysis, classes or [], word, min_count, sort or ("helped" if testing else "count"))[:top]
     if html:
-        views.rules_page(model.name, analysis, chosen).write(html)
+        views.rules_page(model.resolve().name, analysis, chosen).write(html)
         tell(f"Wrote {html}.")
     if not (as_json or as_tsv or output):
-        chosen, top = chosen[: top or _SCREENFUL], top or _SCREENFUL
+        top = _SCREENFUL if top is None else top
+        chosen = chosen[:top]
     tables = views.tables(analysis, chosen, show or (None if as_json else "rules"))
     table, *_ = tables = [replace(table, rows=table.rows[:top]) for table in tables]
     if output:
@@ -113,7 +118,7 @@ def rules(
         records = {table.key: table.records() for table in tables}
         emit(json.dumps(views.totals(analysis) | records, ensure_ascii=False) + "\n")
     elif as_tsv:
-        emit(table.delimited())
+        emit(table.tsv())
     else:
         emit(views.summary(analysis) + "\n" + table.only(set(table.keys) - {"examples"}).text())
 
@@ -142,7 +147,7 @@ def _chosen(analysis: "Analysis", classes: list[str], word: str | None, min_coun
     from smt_postedit.text.tokens import words
 
     known = CLASSES | TEST_CLASSES
-    chosen = [rule for rule in analysis.rules if rule.count >= min_count]
+    chosen = [rule for rule in analysis.rows if rule.count >= min_count]
     for name in classes:
         if name not in known:
             raise InputError(f"There is no class {name!r}. Choose from: {', '.join(known)}.")

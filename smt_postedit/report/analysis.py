@@ -17,6 +17,7 @@ from smt_postedit.compiled.jit import Array
 from smt_postedit.compiled.ragged import ragged_bytes
 from smt_postedit.compiled.words import read_words
 from smt_postedit.editor.editor import Editor
+from smt_postedit.editor.engines import teaching
 from smt_postedit.editor.policy import Policy
 from smt_postedit.phonetics.distance import default_costs
 from smt_postedit.phonetics.pronouncer import pronouncer
@@ -50,11 +51,12 @@ _RARE_WORD, _RARE_NAME = 2.5, 4.3  # Zipf frequencies below which a word, or a c
 
 @dataclass
 class Tested:
-    """The errors before and after editing, and each remaining mistake with its cause."""
+    """The errors before and after editing, each remaining mistake with its cause, and edits that were no rule."""
 
     before: LineErrors
     after: LineErrors
     remaining: Counter[tuple[Sides, str]]
+    unlisted: list[Rule]
 
 
 @dataclass
@@ -68,6 +70,11 @@ class Analysis:
     corpus: Corpus | None = None
     listed: set[str] = field(default_factory=set)
     tested: Tested | None = None
+
+    @property
+    def rows(self) -> list[Rule]:
+        """The rules, and any other edits that were made on the test set."""
+        return [*self.rules, *(self.tested.unlisted if self.tested else ())]
 
     def confusions(self) -> list[tuple[str, str, int, float]]:
         """(said, heard, count, share of that phoneme's confusions), from rules whose sides sound alike."""
@@ -136,7 +143,7 @@ def analyse(editor: Editor, test: Sequence[Pair] = (), phrases: bool = False) ->
         analysis = analyse_table(engine.table, distances, editor.lang, engine.threshold)
         analysis.rules = analysis.rules if phrases else analysis.corrections
     else:
-        analysis = _analyse_pairs(align_pairs(editor.pairs, editor.lang), engine, phrases)
+        analysis = _analyse_pairs(align_pairs(teaching(editor.pairs), editor.lang), engine, phrases)
     if editor.terms:
         analysis.listed = {key for term in editor.terms.term_list.terms for key in words(term.text)}
     if test:
@@ -220,10 +227,9 @@ def _test(analysis: Analysis, editor: Editor, pairs: Sequence[Pair], entries_of:
             if len(rule.examples) < EXAMPLES:
                 rule.examples.append(mark_in_context(pair.raw, *whole_words(pair.raw, edit), CONTEXT))
     classify(unseen, set(analysis.corpus.raw.keys) if analysis.corpus else set(), analysis.lang)
-    analysis.rules = [*analysis.rules, *unseen]
     references = [pair.corrected for pair in pairs]
     before, after = (line_errors(side, references) for side in ([p.raw for p in pairs], [c.text for c in done]))
-    analysis.tested = Tested(before, after, _remaining(analysis, pairs, done))
+    analysis.tested = Tested(before, after, _remaining(analysis, pairs, done), unseen)
 
 
 def _mistakes(texts: Sequence[str], references: Sequence[list[str]], lang: str) -> list[list[list[Sides]]]:

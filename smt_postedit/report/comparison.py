@@ -19,6 +19,7 @@ from smt_postedit.scoring.normalisers import Normaliser
 from smt_postedit.scoring.scores import Scores, score
 from smt_postedit.scoring.significance import paired_test, resampling_unit
 from smt_postedit.scoring.translation import METRICS
+from smt_postedit.text.edits import Edit
 from smt_postedit.text.passages import Pair
 from smt_postedit.text.tokens import words
 
@@ -28,6 +29,10 @@ _DIFFERENCE = (
     *(Column("change", "Change", 2), Column("change_low", "from", 2), Column("change_high", "to", 2)),
     *(Column("p_value", "p", 4), Column("better", "Lines better", 0), Column("worse", "Lines worse", 0)),
 )
+
+
+def _change(edit: Edit) -> tuple[str, str]:
+    return edit.old.strip().lower(), edit.new.strip().lower()
 
 
 @dataclass(frozen=True)
@@ -71,10 +76,15 @@ class Comparison:
     @cached_property
     def _gains(self) -> dict[str, list[tuple[str, int]]]:
         """Each system's edits, as their kind and the word errors that they removed."""
+        # Engines know more or less about a change, such as that "okay" to "OK" is spelling. All get the same kind.
+        edits = (edit for system in self.systems for line in system.edits for edit in line)
+        styles = {_change(edit): edit.kind for edit in edits if edit.kind in ("spelling", "number", "filler")}
         found: dict[str, list[tuple[str, int]]] = {}
         for system in self._all:
             lines = zip(system.edits, edit_gains(self.test, system.edits, self.normalise), strict=True)
-            found[system.name] = [(e.kind, gain) for line in lines for e, gain in zip(*line, strict=True)]
+            found[system.name] = [
+                (styles.get(_change(e), e.kind), gain) for line in lines for e, gain in zip(*line, strict=True)
+            ]
         return found
 
     def _difference(self, baseline: str, system: str) -> list[Cell]:
@@ -222,7 +232,7 @@ class Comparison:
             facts.append(Fact(f"{old[3]:.0f}% → {new[3]:.0f}%", "cues with no word to fix"))
         facts.append(Fact(f"{before.wer:.2f} → {after.wer:.2f}", f"WER, raw → {best}"))
         *_, p_value, better, worse = self._difference(RAW, best)
-        facts.append(Fact(f"{better:,} / {worse:,}", f"lines better / worse (p = {p_value:.4f})"))
+        facts.append(Fact(f"{better:,} / {worse:,}", f"lines better / worse (p\u00a0=\u00a0{p_value:.4f})"))
         kinds = [Bar(row["kind"], row["gain"]) for row in self.kinds().records() if row["system"] == best]
         charts: list[Bars | Curves] = [
             Bars("WER, with 95% intervals", [Bar(n, s.wer, s.interval) for n, s in self.scores.items()], 2),

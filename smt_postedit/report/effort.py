@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
-
 from smt_postedit.align.rewrites import differences
+from smt_postedit.corpora.annotations import blank_annotations
+from smt_postedit.corpora.document_pairs import align_document
 from smt_postedit.corpora.documents import Document
 from smt_postedit.corpora.folders import list_folder
 from smt_postedit.corpora.formats.detection import read_transcript
 from smt_postedit.corpora.pairing import pair_files
 from smt_postedit.corpora.transcript import Speech
+from smt_postedit.scoring.cutting import counterparts, cut_like
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.passages import Pair
-from smt_postedit.text.tokens import is_unspaced, join_words, words
+from smt_postedit.text.tokens import words
 
 
 class Recordings(NamedTuple):
@@ -32,15 +33,6 @@ class Effort(NamedTuple):
     cues: int
 
 
-def _counterparts(keys: Sequence[str], others: Sequence[str]) -> list[int]:
-    """For each key, the index of the other side's key that stands in its place, or of the one before the gap."""
-    places = []
-    for run in Levenshtein.opcodes(keys, others, score_hint=len(keys) // 4):
-        steps = range(run.src_end - run.src_start)
-        places += [max(min(run.dest_start + step, run.dest_end - 1), 0) for step in steps]
-    return places
-
-
 def _cue_words(transcript: Speech) -> Iterator[tuple[str, int]]:
     for number, cue in enumerate(transcript.cues()):
         for key in words(transcript.passages[cue.passage].text[cue.start : cue.end]):
@@ -54,7 +46,7 @@ def recordings_of(documents: Sequence[Document]) -> Recordings:
     for document in documents:
         keys, numbers = tuple(zip(*_cue_words(document.raw), strict=True)) or ((), (0,))
         heard = [words(pair.raw) for pair in document.pairs]
-        places = iter(_counterparts([key for line in heard for key in line], keys))
+        places = iter(counterparts([key for line in heard for key in line], keys))
         cues += ([first_cue + numbers[next(places)] for _ in line] for line in heard)
         seconds += (document.raw.seconds or 0) * min(sum(map(len, heard)) / max(len(keys), 1), 1)
         first_cue += numbers[-1] + 1
@@ -68,7 +60,7 @@ def effort(outputs: Sequence[str], test: Sequence[Pair], recordings: Recordings)
         runs = differences(keys, words(pair.corrected))
         fixes += len(runs)
         if runs and cues:
-            places = _counterparts(keys, words(pair.raw)) or [0]
+            places = counterparts(keys, words(pair.raw)) or [0]
             for start, end, _ in runs:  # a missing word belongs to the cue before it
                 touched.update(cues[place] for place in places[start:end] or [places[max(start - 1, 0)]])
     total = len({cue for line in recordings.cues for cue in line})
@@ -79,20 +71,17 @@ def _keys(transcript: Speech) -> list[str]:
     return [key for passage in transcript.passages for key in words(passage.text)]
 
 
-def _cut_like(transcript: Speech, document: Document) -> list[str]:
-    """Another system's transcript of a recording, cut as the document's pairs are, less what they leave out."""
-    raw, chunks = _keys(document.raw), [chunk for passage in transcript.passages for chunk in passage.text.split()]
-    paired = [(key, number) for number, pair in enumerate(document.pairs) for key in words(pair.raw)]
-    places = _counterparts([key for key, _ in paired], raw)
-    pair_at = {place: number for place, (_, number) in zip(places, paired, strict=True)}
-    lines: list[list[str]] = [[] for _ in document.pairs]
-    spoken = [(key, number) for number, chunk in enumerate(chunks) for key in words(chunk)]
-    placed = -1
-    for (key, number), place in zip(spoken, _counterparts([key for key, _ in spoken], raw), strict=True):
-        if place in pair_at and (number > placed or is_unspaced(key)):
-            lines[pair_at[place]].append(key if is_unspaced(key) else chunks[number])
-            placed = number
-    return list(map(join_words, lines))
+def in_full(document: Document, corrected: Speech) -> Document:
+    """With the passages that an editor cut, added or rewrote."""
+    texts = [passage.text for passage in corrected.passages]
+    aligned = align_document(document.raw.passages, document.raw.cues(), texts, document.name, keep_all=True)
+    return document._replace(pairs=aligned.pairs)
+
+
+def _lines_of(transcript: Speech, document: Document) -> list[str]:
+    """Without speaker labels and notes, as the document's own text is."""
+    text, _ = blank_annotations("\n".join(passage.text for passage in transcript.passages), None)
+    return cut_like(text, [pair.raw for pair in document.pairs], [pair.corrected for pair in document.pairs])
 
 
 def outputs_by_document(
@@ -108,4 +97,4 @@ def outputs_by_document(
     found = {partner.raw: others[partner.corrected] for partner in partners}
     if missing := ours.keys() - found:
         raise InputError(f"{path} has no transcript of {min(missing)}. Give one for each test file.")
-    return [line for document in documents for line in _cut_like(found[document.name], document)]
+    return [line for document in documents for line in _lines_of(found[document.name], document)]

@@ -1,7 +1,7 @@
 """Training for a comparison: held-out files, several seeds, and learning curves."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from statistics import mean, stdev
 from typing import NamedTuple
@@ -51,9 +51,16 @@ class Experiment:
     terms: TermList | tuple[()] = ()
     lang: str = "en"
     normalise: Normaliser = "basic"
+    _trained: dict[str, Editor] = field(default_factory=dict, init=False)
 
-    def train(self, engine: str, size: int | None = None, seed: int = 0) -> Editor:
-        pairs = sample(self.training, size or len(self.training), seed)
+    def model(self, engine: str) -> Editor:
+        """Trained on all of the pairs, once."""
+        if engine not in self._trained:
+            self._trained[engine] = self._train(engine, len(self.training), 0)
+        return self._trained[engine]
+
+    def _train(self, engine: str, size: int, seed: int) -> Editor:
+        pairs = sample(self.training, size, seed)
         return Editor.train(pairs, dev=self.dev, engine=engine, terms=self.terms, lang=self.lang, seed=seed)
 
     def trials(
@@ -61,10 +68,12 @@ class Experiment:
     ) -> list[Trial]:
         """Train and test each engine at each size, with each seed."""
         settings, trials = list(product(engines, sorted(set(sizes)), range(seeds))), []
-        for done, setting in enumerate(settings):
+        for done, (engine, size, seed) in enumerate(settings):
             progress("Training", done, len(settings))
-            outputs = [correction.text for correction in correct_pairs(self.train(*setting), self.test)]
-            trials.append(Trial(*setting, wer(outputs, [pair.corrected for pair in self.test], self.normalise)))
+            editor = self._train(engine, size, seed) if seed or size < len(self.training) else self.model(engine)
+            outputs = [correction.text for correction in correct_pairs(editor, self.test)]
+            rate = wer(outputs, [pair.corrected for pair in self.test], self.normalise)
+            trials.append(Trial(engine, size, seed, rate))
         return trials
 
 

@@ -19,6 +19,15 @@ def correct_pairs(editor: Editor, pairs: Sequence[Pair], policy: Policy = DEFAUL
     return [done for _, part in documents for done in editor.document(policy).correct([pair.passage for pair in part])]
 
 
+def overlap_warning(name: str, training: Sequence[Pair], test: Sequence[Pair]) -> str | None:
+    """What to tell a user whose test set is mostly the training set."""
+    learnt = {(pair.id, pair.raw, pair.corrected) for pair in training}
+    count = sum((pair.id, pair.raw, pair.corrected) in learnt for pair in test)
+    if 2 * count <= len(test):
+        return None
+    return f"{name} was trained on {count:,} of the {len(test):,} test pairs, so expect less of it on new text."
+
+
 def edit_gains(
     pairs: Sequence[Pair], edits: Sequence[Sequence[Edit]], normalise: Normaliser = "basic"
 ) -> list[list[int]]:

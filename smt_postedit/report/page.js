@@ -26,7 +26,7 @@ function cellNode(cell, column) {
   if (Array.isArray(cell)) return element("td", { className: "marked", dir: "auto" }, ...cell.flatMap(stretch));
   if (typeof cell !== "number") return element("td", { className: column.facet ? "facet" : "" }, cell ?? "");
   const digits = { minimumFractionDigits: column.decimals ?? 0, maximumFractionDigits: column.decimals ?? 0 };
-  return element("td", { className: "number" }, cell.toLocaleString("en", digits));
+  return element("td", { className: "number" }, cell.toLocaleString("en", { ...digits, signDisplay: "negative" }));
 }
 
 class TableView {

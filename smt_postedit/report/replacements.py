@@ -8,6 +8,7 @@ from smt_postedit.align.corpus import align_pairs
 from smt_postedit.align.spellings import learn_spellings
 from smt_postedit.compiled.hashing import word_hashes
 from smt_postedit.editor.editor import Editor
+from smt_postedit.editor.engines import teaching
 from smt_postedit.editor.vetoes import Vetoes
 from smt_postedit.phrase.extraction import extract_table
 from smt_postedit.phrase.filter import DEFAULT_THRESHOLD
@@ -48,7 +49,7 @@ def safe_replacements(editor: Editor) -> list[Replacement]:
     if not editor.pairs:
         raise InputError("This model holds no pairs, so no rule can be shown to be safe. Train one on pairs.")
     # Repeats of a sentence say nothing about other contexts.
-    distinct = {tuple(words(pair.corrected)): pair for pair in editor.pairs}
+    distinct = {tuple(words(pair.corrected)): pair for pair in teaching(editor.pairs)}
     corpus, vetoes = align_pairs(list(distinct.values()), editor.lang), Vetoes(editor.vetoes)
     table = extract_table(corpus)
     zipfs = dict(zip(table.vocabulary, lexicon(editor.lang).zipf(word_hashes(table.vocabulary)).tolist(), strict=True))

@@ -67,7 +67,7 @@ def rules_table(analysis: Analysis, rules: Sequence[Rule]) -> Table:
 def classes_table(analysis: Analysis) -> Table:
     rows: list[list[Cell]] = []
     for name, belongs in {"all": bool, **CLASSES, **(TEST_CLASSES if analysis.tested else {})}.items():
-        if rules := list(filter(belongs, analysis.rules)):
+        if rules := list(filter(belongs, analysis.rows)):
             uses = (sum(getattr(rule, column.key) for rule in rules) for column in _USES if analysis.tested)
             rows.append([name, len(rules), sum(rule.count for rule in rules), *uses])
     columns = Column("class", "Class"), Column("rules", "Rules", 0), Column("count", "Count", 0)
@@ -123,7 +123,7 @@ def facts(analysis: Analysis) -> list[Fact]:
         Fact(share("restores-word"), "restore a word never heard"),
     ]
     if tested := analysis.tested:
-        helped, hurt = (sum(getattr(rule, name) for rule in analysis.rules) for name in ("helped", "hurt"))
+        helped, hurt = (sum(getattr(rule, name) for rule in analysis.rows) for name in ("helped", "hurt"))
         found.append(Fact(f"{tested.before.rate:.2f} → {tested.after.rate:.2f}", "WER on the test set"))
         found.append(Fact(f"{helped:,} / {hurt:,}", "word errors removed / made"))
     return found

@@ -61,8 +61,8 @@ class Table:
         keys = self.keys
         return [dict(zip(keys, row, strict=True)) for row in self.plain_rows()]
 
-    def delimited(self, delimiter: str = "\t") -> str:
-        return spreadsheets.format_table(self.keys, self.plain_rows(), delimiter)
+    def tsv(self) -> str:
+        return spreadsheets.format_table(self.keys, self.plain_rows())
 
     def _shown(self) -> list[list[str]]:
         body = [list(map(_show, row, self.columns)) for row in self.plain_rows()]
@@ -100,4 +100,4 @@ def _plain(cell: Cell) -> spreadsheets.Cell:
 def _show(cell: spreadsheets.Cell, column: Column) -> str:
     if isinstance(cell, str):
         return _CONTROL.sub(" ", cell)
-    return "" if cell is None else f"{cell:,.{column.decimals or 0}f}"
+    return "" if cell is None else f"{cell:z,.{column.decimals or 0}f}"

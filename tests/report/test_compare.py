@@ -5,9 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smt_postedit import Pair
+from smt_postedit import Edit, Pair
+from smt_postedit.cli.main import run
+from smt_postedit.report.comparison import Comparison
 from smt_postedit.report.experiments import hold_out
 from smt_postedit.report.marking import edits_between, mark_edits
+from smt_postedit.report.systems import System
 from smt_postedit.report.tables import Column, Table
 from smt_postedit.text.edits import apply_edits
 from smt_postedit.text.tokens import words
@@ -48,6 +51,13 @@ def test_models_and_outputs_beside_the_raw_text(postedit, files, held_out, tmp_p
     table = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert [float(row["wer"]) for row in table] == [row["wer"] for row in accuracy.values()]
     assert r"\toprule" in (tmp_path / "out.tex").read_text()
+
+
+def test_one_change_has_one_kind_for_every_system():
+    test = [Pair("Okay then", "OK then")]
+    model = System("model", ["OK then"], [[Edit(0, 4, "Okay", "OK", kind="spelling")]])
+    kinds = Comparison(test, [System.of_outputs("file", ["OK then"], test), model]).kinds().records()
+    assert [(row["system"], row["kind"]) for row in kinds] == [("file", "spelling"), ("model", "spelling")]
 
 
 def test_oracle(postedit, tmp_path):
@@ -103,6 +113,35 @@ def test_folders_hold_out_whole_files_and_count_work_per_hour(postedit, folders,
     assert rows(report, "measures")["vendor"]["exact_wer"] == rows(report, "accuracy")["vendor"]["wer"]
 
 
+@pytest.mark.parametrize("name", ["", "talk.txt"], ids=["folders", "files"])
+def test_another_system_is_not_blamed_for_words_that_the_raw_text_lacks(postedit, tmp_path, name):
+    opening, closing = "We left the harbour at dawn.", "Then the rain came down hard on all of us."
+    missed = "Nobody aboard had ever sailed so far north, and several were already feeling rather seasick by noon."
+    said = f"{opening} {missed} Well, {closing}"
+    for folder, text in (("raw", f"{opening} {closing}"), ("corrected", said), ("vendor", f"Speaker 1: {said} [end]")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "talk.txt").write_text(text)
+    raw, corrected, vendor = (tmp_path / folder / name for folder in ("raw", "corrected", "vendor"))
+    sides = "--raw", raw, "--corrected", corrected, "--format", "document"
+    accuracy = rows(postedit("compare", *sides, "-s", f"same={raw}", "-s", f"vendor={vendor}", "--json"), "accuracy")
+    assert accuracy["vendor"]["wer"] == accuracy["same"]["better"] == accuracy["same"]["worse"] == 0
+    assert accuracy["raw"]["wer"] == pytest.approx(100 * 18 / 34, abs=1e-4)
+
+
+@pytest.mark.parametrize("command", [["compare", "PAIRS", "-m", "smt"], ["rules", "smt", "--test", "PAIRS"]])
+def test_testing_on_the_training_pairs_gets_a_warning(files, command, capsys, monkeypatch):
+    monkeypatch.chdir(files)
+    for pairs, warned in (("train.tsv", True), ("test.tsv", False)):
+        assert run([argument.replace("PAIRS", pairs) for argument in command]) == 0
+        assert capsys.readouterr().err.startswith("smt was trained on 91 of the 91 test pairs") == warned
+
+
+def test_a_term_list_is_not_overwritten(postedit, files, tmp_path):
+    (terms := tmp_path / "terms.csv").write_text("Brindlewick\n")
+    assert postedit("compare", files / "test.tsv", "-m", files / "smt", "--terms", terms, "--csv", terms)[0] == 2
+    assert terms.read_text() == "Brindlewick\n"
+
+
 def test_a_model_is_not_tested_on_its_own_files(postedit, folders, tmp_path):
     postedit("train", *folders, "--engine", "smt", "-o", tmp_path / "model")
     status, message = postedit("compare", *folders, "-m", tmp_path / "model")
@@ -145,3 +184,7 @@ def test_text_stays_text_in_latex_and_terminals():
     table = Table("t", "T", [Column("name", "Name"), Column("n", "N", 1)], [["\\input{x} 5% a_b\x1b[2J", 1234.56]])
     assert r"\textbackslash{}input\{x\} 5\% a\_b" in table.latex() and "1,234.6" in table.latex()
     assert "\x1b" not in table.text()
+
+
+def test_a_tiny_fall_is_not_minus_zero():
+    assert Table("t", "T", [Column("n", "N", 2)], [[-0.001]]).text().split() == ["T", "N", "0.00"]

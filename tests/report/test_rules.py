@@ -43,6 +43,18 @@ def test_helped_and_hurt_add_up_to_the_change_in_errors(postedit, files, held_ou
     assert causes["keel", "wheel"] == "no rule" and causes["bilge", "bill"] == "left by an edit"
 
 
+def test_the_headline_counts_the_same_rules_with_a_test_set(postedit, files, tmp_path):
+    Editor.load(files / "smt", terms=["keel => wheel"]).save(tmp_path / "model")
+    tested = postedit("rules", tmp_path / "model", "--test", files / "test.tsv", "--class", "unseen")
+    assert tested.startswith("7 rules; ") and "wheel" in tested
+
+
+def test_a_deleted_cue_is_no_rule(postedit, tmp_path):
+    deleted = [Pair("thanks for watching", "", f"ep{n}-deleted-0", f"ep{n}") for n in range(3)]
+    Editor.train([*[("the bill pump", "the bilge pump")] * 3, *deleted]).save(tmp_path / "model")
+    assert list(by_sides(postedit("rules", tmp_path / "model", "--json"))) == [("bill", "bilge")]
+
+
 def test_gains_of_edits_that_interact_add_up():
     edits = [Edit(0, 2, "a ", ""), Edit(3, 3, "", " b")]
     assert edit_gains([Pair("x", "x"), Pair("a b", "b b")], [[], edits]) == [[], [0, 1]]
