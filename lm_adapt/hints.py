@@ -8,7 +8,7 @@ from typing import NamedTuple
 from smt_postedit.lm_adapt.model import BackoffModel
 from smt_postedit.text.kinds import FILLERS
 from smt_postedit.text.sentences import split_sentences
-from smt_postedit.text.tokens import fold, is_opaque, tokenize
+from smt_postedit.text.tokens import fold, is_opaque, is_unspaced, tokenize
 
 _LONGEST = 3  # words
 _COMMON = -3.5  # the log10 probability above which a word needs no hint, and cannot start or end a phrase
@@ -44,6 +44,11 @@ def _phrases(text: str) -> Iterator[tuple[Phrase, str, bool]]:
                 yield keys, sentence[opening.start : position], first == 0
 
 
+def _is_wordy(text: str) -> bool:
+    """A number or a lone letter is no use as a hint."""
+    return any(map(str.isalpha, text)) and (len(text) > 1 or is_unspaced(text))
+
+
 def rank_hints(general: BackoffModel, texts: Sequence[str], heard: Sequence[str] | None = None) -> list[Hint]:
     """Words and set phrases that are commoner in `texts` than in general, best first.
 
@@ -66,7 +71,7 @@ def rank_hints(general: BackoffModel, texts: Sequence[str], heard: Sequence[str]
     for keys in sorted(missed, key=len, reverse=True):
         rarities = [max(usual.get(key, _RAREST), _RAREST) for key in keys]
         held = [(key,) for key in keys if counts[keys] >= _BOUND * counts[key,]]
-        if keys in covered or max(rarities[0], rarities[-1]) > _COMMON or not any(map(str.isalpha, "".join(keys))):
+        if keys in covered or max(rarities[0], rarities[-1]) > _COMMON or not _is_wordy("".join(keys)):
             continue
         if len(keys) > 1 and (
             counts[keys] < 2 or not held or min(counts[keys[:-1]], counts[keys[1:]]) > counts[keys] / _BOUND

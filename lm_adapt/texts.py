@@ -10,6 +10,7 @@ from smt_postedit.corpora import decoding
 from smt_postedit.corpora.formats.detection import detect_format, parse_text, read_transcript
 from smt_postedit.corpora.pairs import read_pairs
 from smt_postedit.corpora.tables import TABLE_SUFFIXES, NoHeaderError
+from smt_postedit.lm_adapt.arpa_reader import GZIP_MAGIC, read_arpa
 from smt_postedit.lm_adapt.estimate import estimate
 from smt_postedit.lm_adapt.model import BackoffModel
 from smt_postedit.text.errors import InputError
@@ -19,6 +20,7 @@ from smt_postedit.text.tokens import fold, words
 
 _CHUNK_BYTES = 1 << 20
 _LINE_FORMATS = ("text", "kaldi-text", "trn")
+_LABEL_STARTS = ("[", "Speaker", "SPEAKER")  # text with none of these needs no parsing
 _MODEL_SUFFIXES = {".arpa", ".lm", ".bin", ".binary", ".klm"}
 # Corpora for language models often hold nothing but such lines, which need no tokeniser.
 _PLAIN = re.compile(r"[ {0}]*+(?:(?<=[{0}])'[{0}][ {0}]*+)*+".format("a-zA-Z0-9à-öø-ÿ"))
@@ -55,29 +57,34 @@ def pairs_in(path: Path, encoding: str | None = None) -> list[Pair] | None:
         raise
 
 
-def read_texts(path: Path, encoding: str | None = None, format: str | None = None) -> Iterator[str]:
+def read_texts(
+    path: Path, encoding: str | None = None, format: str | None = None, verbatim: bool = False
+) -> Iterator[str]:
     """What is said in a transcript of any format, a folder of them, or the corrected side of a table of pairs.
 
-    Formats that hold one utterance a line are streamed, so they may be of any size.
+    Formats that hold one utterance a line are streamed, so they may be of any size. Plain text loses the times and
+    speakers that open its lines, unless it is `verbatim`.
     """
     if path.is_dir():
         from smt_postedit.corpora.folders import list_folder
 
         for file in list_folder(path, word=True).transcripts:
-            yield from read_texts(path / file, encoding, format)
+            yield from read_texts(path / file, encoding, format, verbatim)
     elif format is None and (pairs := pairs_in(path, encoding)) is not None:
         yield from (pair.corrected for pair in pairs)
     elif path.suffix.lower() == ".docx":
         yield from (passage.text for passage in read_transcript(path).passages)
     else:
-        yield from _stream_texts(path, encoding, format)
+        yield from _stream_texts(path, encoding, format, verbatim)
 
 
-def _stream_texts(path: Path, encoding: str | None, format: str | None) -> Iterator[str]:
+def _stream_texts(path: Path, encoding: str | None, format: str | None, verbatim: bool) -> Iterator[str]:
     name = decoding.display_name(path)
     with decoding.open_binary(path) as stream:
         chunks = iter(partial(stream.read, _CHUNK_BYTES), b"")
         head = next(chunks, b"")
+        if head.startswith(GZIP_MAGIC):
+            raise InputError(f"{name} is compressed. Unpack it, or pipe it in: gzip -dc FILE | postedit lm ... -")
         codec = decoding.Encoding.of(head, encoding)
         blocks = decoding.line_blocks(chain([head[len(codec.mark) :]], chunks), codec, name)
         for index, (line, text) in enumerate(block for block in blocks if block[1].strip()):
@@ -86,11 +93,17 @@ def _stream_texts(path: Path, encoding: str | None, format: str | None) -> Itera
                     raise InputError(f"{name} is a language model. Give text here.")
                 format = detect_format(text, name, format)
             if format == "text":
-                yield text
+                yield text if verbatim else _without_labels(text, name, line)
                 continue
             if format not in _LINE_FORMATS:
                 text += "".join(rest for _, rest in blocks)
             yield from (passage.text for passage in parse_text(text, name, str(format), line).passages)
+
+
+def _without_labels(text: str, name: str, line: int) -> str:
+    if not any(start in text for start in _LABEL_STARTS):
+        return text
+    return "\n".join(passage.text for passage in parse_text(text, name, "text", line).passages)
 
 
 def read_sentences(
@@ -98,7 +111,7 @@ def read_sentences(
 ) -> Iterator[list[str]]:
     """The sentences of all files. It is an error if there are none."""
     paths = list(paths)
-    texts = (text for path in paths for text in read_texts(path, encoding, format))
+    texts = (text for path in paths for text in read_texts(path, encoding, format, verbatim))
     sentences = chain.from_iterable(sentences_of(text, verbatim) for text in texts)
     if (first := next(sentences, None)) is None:
         raise InputError(f"{', '.join(map(decoding.display_name, paths))}: there are no words. Give some text.")
@@ -109,8 +122,6 @@ def model_from_file(path: Path, order: int, encoding: str | None = None) -> Back
     """A model of the editor's word keys: read, if the file is a model, or else estimated from its text."""
     if not _is_model(path):
         return estimate(read_sentences([path], encoding), order)
-    from smt_postedit.lm_adapt.arpa_reader import read_arpa
-
     return read_arpa(path).renamed(fold)
 
 

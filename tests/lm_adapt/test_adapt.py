@@ -85,6 +85,7 @@ def test_hints_are_the_missed_phrases_as_they_are_written():
         ("four william is wet", "Fort William is wet, um, today"),
         ("four william had snow", "Fort William had snow"),
         ("the heart is back", "The haar is back."),
+        ("the be is wet", "the B is wet"),
     ]
     heard, texts = zip(*pairs, strict=True)
     model = estimate([["rain", "in", "is", "wet", "the", "back", "had", "snow", "today"]], 2)

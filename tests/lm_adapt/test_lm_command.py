@@ -1,3 +1,4 @@
+import gzip
 import json
 import subprocess
 import sys
@@ -16,6 +17,7 @@ WEATHER = Path(__file__).parents[2] / "examples" / "weather"
 TEXT = "Rain in Fife. Sun, later!\nSnow\n"
 SAME_WORDS = {
     "windows.txt": TEXT.replace("\n", "\r\n\r\n").encode("utf-16"),
+    "labelled.txt": b"[00:00.000 --> 00:04.000]  Rain in Fife.\n[SPEAKER_00]: Sun, later!\nSpeaker 1: Snow\n",
     "marked.txt": b"<s> rain in fife </s>\n<s> sun later </s>\n<s> snow </s>",
     "pairs.csv": b'raw,corrected\nrain in five,Rain in Fife.\nsun later,"Sun, later!"\nno,Snow\n',
     "text": b"utt-001 rain in fife\nutt-002 sun later\nutt-003 snow\n",
@@ -106,6 +108,7 @@ def test_adapt_takes_one_side_of_pairs(options, word, lm, trained):
         ("train empty.txt -o b.arpa", "empty.txt: there are no words"),
         ("train a.arpa -o b.arpa", "a.arpa is a language model"),
         ("train text.txt -o text.txt", "text.txt is also an input"),
+        ("train text.gz -o b.arpa", "text.gz is compressed"),
         ("train missing.txt -o b.arpa", "missing.txt: No such file"),
         ("perplexity text.txt a.arpa", "text.txt:1: there is no \\data\\ line"),
         ("perplexity cut.arpa text.txt", "cut.arpa:9: the file ends"),
@@ -121,6 +124,7 @@ def test_adapt_takes_one_side_of_pairs(options, word, lm, trained):
 )
 def test_bad_input_gets_one_message_and_loses_nothing(command, message, lm, trained):
     Path("empty.txt").write_text(" ... \n")
+    Path("text.gz").write_bytes(gzip.compress(TEXT.encode()))
     Path("hints.txt").write_text("mine")
     Path("cut.arpa").write_text("\n".join(trained.split("\n")[:9]))
     before = {path: path.read_bytes() for path in Path().iterdir()}
