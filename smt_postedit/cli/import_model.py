@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from smt_postedit.cli.console import new_app, tell
-from smt_postedit.cli.inputs import load_pairs
+from smt_postedit.cli.inputs import Encoding, load_pairs
 from smt_postedit.text.errors import InputError
 from smt_postedit.text.tokens import words
 
@@ -29,6 +29,7 @@ def import_model(
     ] = None,
     lm: Annotated[Path | None, typer.Option(metavar="FILE", help="The ARPA file, in place of moses.ini's LM.")] = None,
     format: Annotated[Literal["moses"], typer.Option("--format")] = "moses",
+    encoding: Encoding = None,
 ) -> None:
     """Read a phrase-based Moses model, to correct with it or to analyse it."""
     from smt_postedit.editor.editor import Editor
@@ -36,7 +37,7 @@ def import_model(
     from smt_postedit.phrase.moses_import import filter_by_sound, import_moses
     from smt_postedit.storage.folders import check_target
 
-    pairs = load_pairs([dev]) if dev else []
+    pairs = load_pairs([dev], encoding=encoding) if dev else []
     if dev and (threshold is not None or not any(words(pair.raw) for pair in pairs)):
         raise InputError("--dev chooses the threshold. Give it pairs with words, and leave out --threshold.")
     check_target(output, KIND)

@@ -51,7 +51,7 @@ def export_moses(engine: SmtEngine, folder: Path) -> None:
     if folder.exists() and not ours and (not folder.is_dir() or any(folder.iterdir())):
         raise StorageError(f"{folder} exists and is not an earlier export. Name a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    base = Path() if re.search(r"[\s=]", str(folder.resolve())) else folder.resolve()  # moses.ini cannot quote a path
+    base = Path() if re.search(r"[\s=#]", str(folder.resolve())) else folder.resolve()  # moses.ini cannot quote a path
     text = _CONFIGURATION.format(
         mark=_MARK,
         longest=max(20, engine.table.sources.lengths.max(), engine.table.targets.lengths.max()),

@@ -74,6 +74,11 @@ def test_an_export_spares_other_files_and_vetoed_rules_stay_out(editor, tmp_path
     assert "mainsail" in table and "bilge" not in table and "path=lm.arpa" in (tmp_path / "a b/moses.ini").read_text()
 
 
+def test_an_export_to_a_folder_whose_name_would_start_a_comment(editor, tmp_path):
+    export_moses(editor.engine, tmp_path / "run#1")
+    assert import_moses(tmp_path / "run#1").engine.weights == editor.engine.weights
+
+
 CONFIGURATION = """\
 [distortion-limit]
 6
