@@ -27,7 +27,7 @@ from smt_postedit.neural.trie import Trie
 from smt_postedit.text.errors import StorageError
 from smt_postedit.text.passages import Progress, no_progress
 
-FORMAT_VERSION = 2  # version 1 lacks the setting `noise`, which only training reads
+FORMAT_VERSION = 1
 _HYPOTHESES = {"cuda": 8192}  # decoded at once; 512 on other devices
 
 

@@ -85,6 +85,8 @@ def load_pairs(
     if not paths and raw is None:
         raise InputError("There are no pairs. Name a table of them, or give --raw and --corrected.")
     pairs = [pair for path in paths or () for pair in read_pairs(path, encoding)]
+    if emptied := sum(bool(pair.raw.strip()) and not pair.corrected.strip() for pair in pairs):
+        tell(f"Rows whose corrected cell is empty, which means that their words should go: {emptied:,}.")
     if raw and corrected:
         from smt_postedit.corpora.documents import read_documents
 

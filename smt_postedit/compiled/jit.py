@@ -41,10 +41,7 @@ def inner(function: Function) -> Function:
     return _compiled(function, _nrt=False, no_cfunc_wrapper=True)
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """In compiled code, `prefetch(array, index)` starts to load that item, so that waits for memory overlap."""
-
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         items = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(items, [arguments[1]]), cgutils.voidptr_t)
@@ -53,3 +50,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *hints])
 
     return numba.void(array, index), generate
+
+
+prefetch = cast(Callable[[Array, int], None], intrinsic(_prefetch))
+"""In compiled code, start to load array[index], so that waits for memory overlap."""

@@ -10,6 +10,7 @@ from smt_postedit.align.rewrites import EditWriter
 from smt_postedit.align.spellings import Spellings
 from smt_postedit.compiled.jit import Array
 from smt_postedit.editor.chooser import LEAST_CONFIDENCE, Bars, Judged, stands_alone
+from smt_postedit.editor.familiarity import unknown_words
 from smt_postedit.editor.paths import Path, best_set
 from smt_postedit.editor.reasons import explain
 from smt_postedit.editor.samples import Sample
@@ -26,6 +27,8 @@ _HARM_WEIGHT = 0.25  # how much of a user's text is taken to be correct already
 _FEWEST_ERRORS = 40  # with fewer, held-out figures mean little
 _HIGHEST_GATE = 0.06
 _GATE_LOSS = 0.01  # the share of the gain given up for looking up fewer sounds
+_STRANGE_LOSS = 0.002  # and for sparing text of other domains
+_SURELY_STRANGE, _LEAST_UNKNOWN_RATE = 3.0, 0.02
 
 HeldOut = Sequence[tuple[Sample, Judged]]
 
@@ -59,10 +62,27 @@ def set_bars(held_out: HeldOut) -> Bars:
     gains = np.concatenate([_gains(*part, rows) for part, rows in zip(raw, chosen, strict=True)])
     if gains.sum() <= np.sqrt((gains**2).sum()):  # within one standard error of nothing
         return replace(bars, margins=(1.0, 1.0))
-    needs = np.concatenate([np.asarray(judged.gates)[rows] for (_, judged), rows in zip(raw, chosen, strict=True)])
-    order = np.argsort(needs)
-    affordable = np.count_nonzero(np.maximum.accumulate(np.cumsum(gains[order])) <= _GATE_LOSS * gains.sum())
-    return replace(bars, gate=min(float(needs[order][affordable]), _HIGHEST_GATE))
+    bars = replace(bars, unknown_rate=_unknown_rate([sample for sample, _ in raw]))
+    made = [(judged, rows) for (_, judged), rows in zip(raw, chosen, strict=True)]
+    gates = np.concatenate([np.asarray(judged.gates)[rows] for judged, rows in made])
+    strange = np.concatenate([bars.strangeness_of(judged)[rows] for judged, rows in made])
+    return replace(
+        bars,
+        gate=min(_highest_bar(gates, gains, _GATE_LOSS), _HIGHEST_GATE),
+        strangest=max(-_highest_bar(-strange, gains, _STRANGE_LOSS), _SURELY_STRANGE),
+    )
+
+
+def _highest_bar(scores: Array, gains: Array, loss: float) -> float:
+    """The highest score such that the edits below it make no more than this share of the gain."""
+    order = np.argsort(scores)
+    affordable = np.count_nonzero(np.maximum.accumulate(np.cumsum(gains[order])) <= loss * gains.sum())
+    return float(scores[order][affordable])
+
+
+def _unknown_rate(samples: Sequence[Sample]) -> float:
+    unknown = sum(int(unknown_words(sample.reading).sum()) for sample in samples)
+    return max(unknown / sum(int(sample.corpus.raw.is_word.sum()) for sample in samples), _LEAST_UNKNOWN_RATE)
 
 
 def _rules_deserve_trust(held_out: HeldOut) -> bool:

@@ -16,6 +16,7 @@ from smt_postedit.compiled.ragged import grouped
 from smt_postedit.editor.candidates import Candidates
 from smt_postedit.editor.counts import Context
 from smt_postedit.editor.evidence import context_features, screening_features
+from smt_postedit.editor.familiarity import holds_anywhere, strangeness
 from smt_postedit.editor.paths import Path, best_rivals, best_set
 from smt_postedit.editor.proposing import SUSPECT, propose
 from smt_postedit.editor.reading import Features, Reading, as_rows
@@ -69,6 +70,12 @@ class Judged:
         floor = np.where(is_steady, np.minimum(rate, 0.85), 0)
         return replace(self, value=np.maximum(self.value, 2 * floor - 1), confidence=np.maximum(self.confidence, floor))
 
+    @property
+    def is_foreign_style(self) -> Array:
+        """Whether each edit writes a number in a style that no correction shows, such as 4.7 as "four seven"."""
+        features = self.features
+        return (features["broad class made"] == 0) & (features["made"] == 0) & (features["votes"] == 0)
+
     def is_attested(self, rows: Array) -> Array:
         """Whether each edit rests on more than one correction, or on the recogniser's own doubt."""
         return (
@@ -87,6 +94,8 @@ class Bars:
     attested_only: bool = False
     trusts_rules: bool = True  # unless held-out text shows that the forests know better
     risks: dict[str, float] = field(default_factory=dict)  # the confidence for each class of risk; else never
+    unknown_rate: float = 1  # of held-out words; at 1 no text is strange
+    strangest: float = 0  # beyond this, a sentence gets only the edits that hold in any domain
 
     @property
     def is_silent(self) -> bool:
@@ -98,6 +107,12 @@ class Bars:
     def margin_of(self, judged: Judged) -> Array:
         return np.array(self.margins)[stands_alone(judged.reading)[judged.edits.start]]
 
+    def strangeness_of(self, judged: Judged) -> Array:
+        """That of each edit's sentence; 0 for an edit that does not depend on the domain."""
+        reading, edits = judged.reading, judged.edits
+        odds = strangeness(reading, self.unknown_rate)[reading.words.sentence[edits.start]]
+        return np.where(holds_anywhere(reading, edits, judged.features), 0, odds)
+
     def worth(self, judged: Judged, least_confidence: float | None = None) -> Array:
         """What each edit is expected to gain beyond the margin; at most 0 if it should not be made."""
         size, margin = judged.features["size"], self.margin_of(judged)
@@ -106,6 +121,8 @@ class Bars:
         else:
             worth = size * np.maximum(judged.value - margin, 0.01 * judged.confidence)
             worth *= judged.confidence >= least_confidence
+        worth *= self.strangeness_of(judged) <= self.strangest
+        worth *= ~judged.is_foreign_style
         worth *= 1 + judged.confidence  # of two edits that gain about as much, prefer the one that is wholly right
         rows = np.flatnonzero(worth > 0)
         risks = judged.risks(rows)

@@ -13,7 +13,7 @@ from smt_postedit.text.passages import Pair
 if TYPE_CHECKING:
     from smt_postedit.editor.editor import Editor
 
-KIND, FORMAT_VERSION = "model", 1
+KIND, FORMAT_VERSION = "model", 2  # version 1 lacks some settings, whose defaults do as that release did
 _ENGINES = {
     "auto": ("editor.auto", "AutoEngine"),
     "smt": ("phrase.engine", "SmtEngine"),

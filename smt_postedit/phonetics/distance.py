@@ -83,7 +83,7 @@ def alignment_cost(heard: Array, meant: Array, costs: Array, scratch: Array) -> 
 def align_side_by_side(heard: Array, meant: Array, longest: int, count: int, costs: Array, scratch: Array) -> None:
     """`alignment_cost` for the first `count` columns of `meant` at once, which the processor does in vectors.
 
-    `scratch` is float32 [4, longest + 1, columns]. The cost of column c, cut to n phonemes, ends up in scratch[0, n, c].
+    `scratch` is float32 [4, longest + 1, columns]. The cost of column c, cut to n phonemes, goes to scratch[0, n, c].
     """
     gaps, swaps, lanes = scratch[2], scratch[3, 0], np.uint64(count)
     above = scratch[len(heard) % 2]

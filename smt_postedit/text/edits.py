@@ -13,7 +13,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _PAUSES = ",;:，、"
 _STOPS = ".!?…。！？"
-_OPENERS = '"“‘«([{-–—¿¡'
+_OPENERS = '"“‘«([{-–—¿¡♪♫\u200e\u200f\u202a\u202b'  # with the marks of song and of direction in subtitles
 _CLOSERS = '"”»)]}'
 
 
@@ -108,6 +108,8 @@ def deletion(text: str, start: int, end: int) -> tuple[int, int, str]:
     blank = " \u00a0"
     left = _skip(text, start, blank, -1)
     opens = starts_sentence(text, start)
+    if text[start - 1 : start] + text[end : end + 1] in ("()", "[]"):
+        return deletion(text, start - 1, end + 1)
     if text[end : end + 1] == "-" and text[end + 1 : end + 2].isalnum():
         return start, end + 1, ""
     if left == start >= 2 and text[start - 1] == "-" and text[start - 2].isalnum():

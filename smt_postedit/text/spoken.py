@@ -89,7 +89,8 @@ def written_forms(keys: Sequence[str], start: int, lang: str = "en") -> list[Wri
 
 def _steps(keys: Sequence[str], start: int, lang: str) -> list[tuple[int, Words]]:
     """The (end, words) that can stand for the keys from `start`."""
-    steps = [(start + 1, (keys[start],)), *((start + 1, reading.words) for reading in readings(keys[start], lang))]
+    said = [words for words, style in readings(keys[start], lang) if "silent" not in style]  # 4.7 is not "four seven"
+    steps = [(start + 1, words) for words in ((keys[start],), *said)]
     return steps + [(end, words) for end, words, style in written_forms(keys, start, lang) if "unsaid" not in style]
 
 

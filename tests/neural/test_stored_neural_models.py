@@ -8,7 +8,7 @@ import pytest
 pytest.importorskip("torch", reason="the neural extra is not installed")
 
 from smt_postedit import Editor
-from smt_postedit.neural.rewriter import FORMAT_VERSION
+from smt_postedit.editor.models import FORMAT_VERSION
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -59,6 +59,9 @@ def test_stale_or_overlapping_edits_are_refused(edits):
         ("We left um.", "We left."),
         ("We left, um.", "We left."),
         ("we um left", "we left"),
+        ("We (um) left.", "We left."),
+        ("♪ um, we left", "♪ we left"),
+        ("\u202bUm, yes", "\u202bYes"),
         ('He said "um yes".', 'He said "yes".'),
     ],
 )
