@@ -8,5 +8,5 @@ try:
     import torch  # noqa: F401
 except ImportError as error:
     raise DependencyError(
-        f"The neural engine needs {error.name}. Install it with: pip install 'smt-postedit[neural]'"
+        f"The neural engine needs {error.name}. Install it with: pip install '.[neural]' in the source folder."
     ) from error

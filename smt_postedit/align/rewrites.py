@@ -13,6 +13,15 @@ from smt_postedit.text.kinds import kind_of
 from smt_postedit.text.tokens import is_opaque, separator
 
 _SOFT_GAP = re.compile(r"[-,.'’/: \u00a0]*")  # what may vanish from between words that are merged
+_TITLES = {
+    "dr": ("doctor",),
+    "mr": ("mister",),
+    "mrs": ("missus", "misses", "miss"),
+    "ms": ("miss", "miz"),
+    "prof": ("professor",),
+    "st": ("saint",),
+    "vs": ("versus",),
+}
 
 
 class Change(NamedTuple):
@@ -134,7 +143,7 @@ class EditWriter:
         if shouted:
             new = new.upper()
         if last > first:
-            return self.starts[first], self.ends[last - 1], new
+            return self.starts[first], self.ends[last - 1] + self._spells_out_a_title(change, sentence), new
 
         start = self.starts[first]
         if first == self.bounds[sentence + 1] - 1:
@@ -146,6 +155,11 @@ class EditWriter:
         if opens and not shouted and written[0].isupper() and self._is_ordinary(key, written):
             return start, start + 1, new + space + written[0].lower()
         return start, start, new + space
+
+    def _spells_out_a_title(self, change: Change, sentence: int) -> bool:
+        """As "Doctor" for "Dr.", whose stop then goes too."""
+        is_stopped = self.words.text[self.ends[change.end - 1]] == "." and change.end < self.bounds[sentence + 1] - 1
+        return is_stopped and change.new[-1] in _TITLES.get(self.words.keys[self.key[change.end - 1]], ())
 
     def _is_ordinary(self, key: str, written: str) -> bool:
         """Whether a word owes its capital only to starting the sentence."""

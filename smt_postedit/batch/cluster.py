@@ -14,7 +14,9 @@ from smt_postedit.text.errors import DependencyError
 try:
     import distributed
 except ImportError:
-    raise DependencyError("--scheduler needs Dask. Install it with: pip install 'smt-postedit[cluster]'") from None
+    raise DependencyError(
+        "--scheduler needs Dask. Install it with: pip install '.[cluster]' in the source folder."
+    ) from None
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 120

@@ -9,6 +9,7 @@ from pathlib import Path
 from smt_postedit.batch.job import Job, Result
 from smt_postedit.batch.streams import correct_stream
 from smt_postedit.corpora.decoding import STANDARD_INPUT, display_name, open_binary
+from smt_postedit.corpora.formats.detection import is_transcript_name
 from smt_postedit.storage.files import atomic_write
 from smt_postedit.text.errors import InputError
 
@@ -21,14 +22,25 @@ def same_file(first: Path, second: Path) -> bool:
     return first.resolve() == second.resolve()
 
 
+def _holds(folder: Path, file: Path) -> bool:
+    """Whether a file is one of a folder's transcripts, or a part of a model."""
+    if not (file.is_file() and folder.resolve() in file.resolve().parents):
+        return False
+    in_data = file.resolve().relative_to(folder.resolve()).parts[0].startswith("data-")
+    return is_transcript_name(file, word=True) or (in_data and (folder / "manifest.json").is_file())
+
+
 def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | None], remedy: str = "") -> None:
     """No output may be an input, or another output."""
-    taken = [path for path in inputs if path]
+    read = [path for path in inputs if path]
+    taken = read.copy()
     for output in filter(None, outputs):
         if any(same_file(output, path) for path in taken):
             raise InputError(
                 f"{output} is also an input, or another output, and would be overwritten. Name another output{remedy}."
             )
+        if folder := next((path for path in read if _holds(path, output)), None):
+            raise InputError(f"{output} belongs to the input {folder}, and would be overwritten. Name another output.")
         taken.append(output)
 
 

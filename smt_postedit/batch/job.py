@@ -23,18 +23,21 @@ if TYPE_CHECKING:
 
 _deleted_by_editors: WeakKeyDictionary[Editor, frozenset[Phrase]] = WeakKeyDictionary()
 
+Shown = tuple[dict[int, str], str, Sequence[Edit], Sequence[Edit]]
+"""The places of offset 0 and of each edit's start, a passage's text, its edits and its suggestions."""
+
 
 class Result(NamedTuple):
     """A corrected file, or a part of one: its content, the number of edits made, and messages for the user.
 
-    If the job asks for them, `rows` describes each edit, and `passages` has each (place, text, edits, suggestions).
+    If the job asks for them, `rows` describes each edit, and `passages` has each passage for a page.
     """
 
     data: bytes
     made: int = 0
     notes: Sequence[str] = ()
     rows: Sequence[EditRow] = ()
-    passages: Sequence[tuple[str, str, Sequence[Edit], Sequence[Edit]]] = ()
+    passages: Sequence[Shown] = ()
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,8 @@ class Job:
             rows.sort(key=lambda row: (row.passage, row.start, row.end))
         if self.policy.suggest:
             text = transcript.rewrite({}, self.layout).text
-        shown = _shown(transcript, edits, left) if self.passages else ()
+            left += [(i, edit) for i, found in edits.items() for edit in found]
+        shown = _shown(transcript, {} if self.policy.suggest else edits, left) if self.passages else ()
         return Result(encoding.encode(text, transcript.name), sum(map(len, edits.values())), notes, rows, shown)
 
     def _handle_inventions(
@@ -122,17 +126,18 @@ class Job:
         return notes
 
 
-def _shown(
-    transcript: Transcript, edits: Edits, left: Sequence[tuple[int, Edit]]
-) -> list[tuple[str, str, Sequence[Edit], Sequence[Edit]]]:
+def _shown(transcript: Transcript, edits: Edits, left: Sequence[tuple[int, Edit]]) -> list[Shown]:
     suggestions: dict[int, list[Edit]] = {}
     for passage, edit in left:
         suggestions.setdefault(passage, []).append(edit)
-    return [
-        (describe(transcript.name, transcript.place(i, 0)), passage.text, edits.get(i, ()), suggestions.get(i, ()))
-        for i, passage in enumerate(transcript.passages)
-        if passage.text.strip()
-    ]
+    shown: list[Shown] = []
+    for i, passage in enumerate(transcript.passages):
+        if passage.text.strip():
+            made, offered = edits.get(i, ()), suggestions.get(i, ())
+            starts = (0, *(edit.start for edit in (*made, *offered)))
+            places = {start: describe(transcript.name, transcript.place(i, start)) for start in starts}
+            shown.append((places, passage.text, made, offered))
+    return shown
 
 
 def check_names(format: str | None, encoding: str | None) -> None:

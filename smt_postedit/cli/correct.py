@@ -67,8 +67,8 @@ def correct(
     if edits and (edits.is_dir() or suffix_format(edits) not in (None, "json")):
         raise InputError(f"{edits} is no place for the table of edits. Name a .tsv, .csv, .xlsx or .jsonl file.")
     target = target_of(source, output, in_place)
-    refuse_overwriting([edits, html], [source, target, *(terms or ()), *(nbest or ())])
-    refuse_overwriting([target], [model, *(terms or ()), *(nbest or ())])
+    refuse_overwriting([edits, html], [source])
+    refuse_overwriting([target, edits, html], [model, *(terms or ()), *(nbest or ())])
     if str(edits) == "-" and not (target or suggest):
         raise InputError("The transcript and the table cannot both go to standard output. Name a file for one.")
     _check_scope(source, target or suggest, {"--html": html, "--nbest": nbest}, {"--scheduler": scheduler})

@@ -38,7 +38,9 @@ def serve(
         from smt_postedit.service.gate import Limits
         from smt_postedit.service.state import State, log
     except ImportError:
-        raise DependencyError("The service needs the serve extra: pip install 'smt-postedit[serve]'.") from None
+        raise DependencyError(
+            "The service needs the serve extra: pip install '.[serve]' in the source folder."
+        ) from None
     token = read_text(token_file).strip() if token_file else os.environ.get("POSTEDIT_TOKEN", "").strip() or None
     listening.check_exposure(host, token)
     log.addHandler(logging.StreamHandler())

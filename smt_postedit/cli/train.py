@@ -66,6 +66,7 @@ def train(
             engine=name,
             terms=listed,
             text=text,
+            encoding=encoding,
             lang=lang,
             seed=seed,
             aligner=fast_align if aligner == "fast_align" else None,

@@ -50,6 +50,7 @@ class Editor:
         engine: str = "auto",
         terms: "TermList | Iterable[str]" = (),
         text: str | Path | None = None,
+        encoding: str | None = None,
         lang: str = "en",
         seed: int = 0,
         aligner: "Aligner | None" = None,
@@ -68,7 +69,7 @@ class Editor:
         editor.stored_pairs = as_pairs(pairs)
         training = Training(teaching(editor.stored_pairs), teaching(as_pairs(dev)), editor.lang, seed, progress)
         training.check(engine, bool(editor.terms), text=text, aligner=aligner, config=config)
-        editor.extra_text = training.extra_text(text)
+        editor.extra_text = training.extra_text(text, encoding)
         if engine == "neural":
             editor.engine = training.neural(editor.terms, config, checkpoints)
         elif engine == "auto":

@@ -62,7 +62,7 @@ class Training:
         if self.dev and not _has_words(self.dev):
             raise InputError("No dev pair has words on both sides. Give other dev pairs, or none.")
 
-    def extra_text(self, path: str | Path | None) -> "ExtraText | None":
+    def extra_text(self, path: str | Path | None, encoding: str | None = None) -> "ExtraText | None":
         if path is None:
             return None
         from smt_postedit.align.folds import held_out_split
@@ -70,7 +70,7 @@ class Training:
         from smt_postedit.lm_adapt.texts import model_from_file
         from smt_postedit.phrase.language import ExtraText, weigh_extra_text
 
-        model = model_from_file(Path(path), 3)
+        model = model_from_file(Path(path), 3, encoding)
         parts = (self.pairs, self.dev) if self.dev else held_out_split(self.pairs)
         if not parts[1]:
             return ExtraText(model, 0.5)

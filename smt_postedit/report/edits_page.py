@@ -10,8 +10,8 @@ from smt_postedit.report.pages import Fact, Page
 from smt_postedit.report.tables import Cell, Column, Table
 from smt_postedit.text.edits import Edit, in_order
 
-EditedPassage = tuple[str, str, Sequence[Edit], Sequence[Edit]]
-"""Where a passage is, its text before editing, its edits, and the suggestions that were not made."""
+EditedPassage = tuple[dict[int, str], str, Sequence[Edit], Sequence[Edit]]
+"""Places by offset, a passage's text before editing, its edits, and the suggestions that were not made."""
 
 _CONTEXT = 60
 _EDIT_COLUMNS = (
@@ -31,10 +31,10 @@ def edits_page(title: str, passages: Iterable[EditedPassage]) -> Page:
     texts: list[list[Cell]] = []
     made: list[Edit] = []
     changes: Counter[str] = Counter()
-    for place, text, edits, suggestions in passages:
+    for places, text, edits, suggestions in passages:
         made += edits
         if text.strip():
-            texts.append([place, len(edits), mark_edits(text, edits)])
+            texts.append([places[0], len(edits), mark_edits(text, edits)])
         doubted = set(suggestions).difference(edits)
         for edit in in_order({*edits, *doubted}):
             start, end, new = whole_words(text, edit)
@@ -42,6 +42,7 @@ def edits_page(title: str, passages: Iterable[EditedPassage]) -> Page:
                 changes[f"{text[start:end].strip() or '∅'} → {new.strip() or '∅'}"] += 1
             shown = mark_in_context(text, start, end, new, _CONTEXT, "doubted" if edit in doubted else "new")
             status = "suggested" if edit in doubted else "made"
+            place = places[edit.start]
             rows.append([place, shown, status, edit.kind, edit.source, round(float(edit.confidence), 3), edit.reason])
     changed = sum(1 for _, count, _ in texts if count)
     facts = [Fact(f"{len(made):,}", "edits made"), Fact(f"{changed:,} of {len(texts):,}", "passages changed")]

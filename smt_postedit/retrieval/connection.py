@@ -18,7 +18,9 @@ from smt_postedit.text.hosts import is_loopback
 try:
     import opensearchpy
 except ImportError:
-    raise DependencyError("A search server needs the search extra: pip install 'smt-postedit[search]'.") from None
+    raise DependencyError(
+        "A search server needs the search extra: pip install '.[search]' in the source folder."
+    ) from None
 
 _TIMEOUT = 30.0  # seconds
 _REMEDIES = {

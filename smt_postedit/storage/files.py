@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -30,8 +31,12 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` when the block ends without an error.
 
     Missing folders are made. A file that is replaced keeps its permissions, and a link stays a link.
+    "-" is standard output.
     """
     path = Path(path)
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        return
     if _is_stream(path):
         with path.open("ab") as stream:
             yield stream

@@ -88,3 +88,16 @@ def test_folds_keep_documents_and_repeats_together():
     assert np.array_equal(folds[:50], folds[50:])
     folds = assign_folds(repeated, [Pair("a", "s1")], 5)
     assert not np.array_equal(folds[:50], folds[50:])
+
+
+@pytest.mark.parametrize(
+    ("text", "rewritten", "expected"),
+    [
+        ("Ask Dr. Seed.", "ask Doctor Seed", "Ask Doctor Seed."),
+        ("Ask the dr.", "ask the doctor", "Ask the doctor."),
+        ("On Main St. We met.", "on Main Street we met", "On Main Street. We met."),
+        ("Ask Ms. Seed.", "ask Mrs Seed", "Ask Mrs. Seed."),
+    ],
+)
+def test_a_title_that_is_spelt_out_loses_its_stop(text, rewritten, expected):
+    assert apply_edits(text, edits_from_rewrite(text, rewritten, "test")) == expected

@@ -16,4 +16,4 @@ except PosteditError as error:
 def test_the_rest_works_and_the_engine_says_what_to_install():
     printed = subprocess.run([sys.executable, "-c", _PROGRAM], capture_output=True, text=True, check=True).stdout
     assert printed.startswith("the bilge pump\n")
-    assert "pip install 'smt-postedit[neural]'" in printed
+    assert "pip install '.[neural]' in the source folder." in printed

@@ -47,7 +47,8 @@ def test_transcript_text_stays_text(browser, tmp_path):
         Edit(0, 5, "Um, s", "S", "rule", 0.9, "filler"),
         Edit(7, 11, "bill", HOSTILE, "rule", 0.8, "word", HOSTILE),
     ]
-    write_edits_page(tmp_path / "page.html", HOSTILE, [(HOSTILE, text, edits, [Edit(7, 11, "bill", "bell")])])
+    places = {0: HOSTILE, 7: "line 2"}
+    write_edits_page(tmp_path / "page.html", HOSTILE, [(places, text, edits, [Edit(7, 11, "bill", "bell")])])
     visit(browser, tmp_path / "page.html")
     assert browser.title == HOSTILE and texts(browser, "img") == []
     assert texts(browser, "#text del") == ["Um, so", "bill"] and texts(browser, "#text ins") == ["So", HOSTILE]
