@@ -1,7 +1,7 @@
 """Studies of the two phrase-based engines, each printed as a Markdown table.
 
-usage: study_engines.py {filter,ablation,confidence,select,learn} SET[:LANG]...
-Each SET is a folder with train.tsv, dev.tsv and test.tsv. `confidence` reads SET's model from the folder $MODELS.
+usage: study_engines.py {filter,ablation,confidence,domains,select,learn} SET[:LANG]...
+Each SET is a folder with train.tsv, dev.tsv and test.tsv. `confidence` and `domains` read models from the folder $MODELS.
 """
 
 import os
@@ -38,7 +38,7 @@ from smt_postedit.scoring.error_rates import line_errors, wer
 from smt_postedit.text.edits import apply_edits
 from smt_postedit.text.passages import no_progress
 
-ABLATION_PAIRS = 2000
+ABLATION_PAIRS, FOREIGN_LINES = 2000, 250
 PROPOSERS = {
     "rules": ["propose_rules"],
     "number forms": ["propose_numbers"],
@@ -174,6 +174,24 @@ def is_written(edit: Any, pair: Pair) -> bool:
     return new in pair.corrected or old not in pair.corrected
 
 
+def domains(sets: list[Data]) -> None:
+    """Each set's model on the first references of all the others: as documents, and as sentences that stand alone."""
+    texts = {data: [pair.corrected for pair in data.pairs("test")[:FOREIGN_LINES]] for data in sets}
+    header("Model", "Harm to documents, unguarded → guarded", "To lone sentences")
+    for data in sets:
+        guarded = Editor.load(Path(os.environ["MODELS"], f"{data.folder.name}-all"))
+        unguarded = guarded.with_engine(replace(guarded.engine, bars=replace(guarded.engine.bars, unknown_rate=1)))
+        lines = [line for other in sets if other != data for line in texts[other]]
+        cells = []
+        for length in (FOREIGN_LINES, 1):
+            openings = [index % length == 0 for index in range(len(lines))]
+            results = (
+                editor.document().correct(list(map(Passage, lines)), openings) for editor in (unguarded, guarded)
+            )
+            cells.append(" → ".join(f"{wer([c.text for c in found], lines):.2f}" for found in results))
+        row(data.folder.name, *cells)
+
+
 def select(sets: list[Data]) -> None:
     """Test WER after correcting so many words: chosen by `select` in rounds, or at random (the mean of two draws)."""
     budgets = (2000, 4000, 8000)
@@ -210,7 +228,14 @@ def learn(sets: list[Data]) -> None:
 
 
 if __name__ == "__main__":
-    studies = {"filter": filter_study, "ablation": ablation, "confidence": confidence, "select": select, "learn": learn}
+    studies = {
+        "filter": filter_study,
+        "ablation": ablation,
+        "confidence": confidence,
+        "domains": domains,
+        "select": select,
+        "learn": learn,
+    }
     if len(sys.argv) < 3 or sys.argv[1] not in studies:
         sys.exit(__doc__)
     named = (argument.partition(":") for argument in sys.argv[2:])
