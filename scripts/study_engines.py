@@ -1,7 +1,7 @@
 """Studies of the two phrase-based engines, each printed as a Markdown table.
 
 usage: study_engines.py {filter,ablation,confidence,domains,select,learn} SET[:LANG]...
-Each SET is a folder with train.tsv, dev.tsv and test.tsv. `confidence` and `domains` read models from the folder $MODELS.
+Each SET is a folder with train.tsv, dev.tsv and test.tsv. `confidence` and `domains` read models from $MODELS.
 """
 
 import os
