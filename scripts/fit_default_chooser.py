@@ -22,7 +22,9 @@ from smt_postedit.editor.knowledge import Knowledge
 from smt_postedit.editor.samples import Sample, read_held_out
 
 # The pairs that knowledge is built from, and the held-out words that are read with it.
-SIZES = ((10, 2000), (30, 2000), (100, 3000), (400, 5000), (2000, 6000), (10_000, 8000))
+SIZES = ((10, 2000), (30, 3000), (100, 5000), (400, 10_000), (2000, 20_000), (10_000, 30_000))
+# So much text supports more trees than one user's pairs do.
+FORESTS = {"screen": {"trees": 60}, "value": {"trees": 300, "learning_rate": 0.08}, "confidence": {"trees": 80}}
 
 
 def samples_of(folder: Path, lang: str) -> Iterator[Sample]:
@@ -40,7 +42,7 @@ def main(arguments: list[str]) -> None:
     sets = [(Path(folder), lang or "en") for folder, _, lang in (argument.partition(":") for argument in arguments)]
     samples = [sample for folder, lang in sets for sample in samples_of(folder, lang)]
     with ThreadPoolExecutor(2) as pool, progress_bars() as progress:
-        chooser, _ = Fitter(None, 0, pool, most_rows=400_000).fit_chooser(samples, progress)
+        chooser, _ = Fitter(None, 0, pool, most_rows=900_000, overrides=FORESTS).fit_chooser(samples, progress)
     np.savez_compressed(DEFAULTS, allow_pickle=False, **chooser.arrays())
 
 

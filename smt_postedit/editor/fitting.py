@@ -1,8 +1,8 @@
 """Fitting the chooser's forests, each as a correction of the shipped default."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path as FilePath
 from typing import Any
@@ -69,6 +69,7 @@ class Fitter:
     seed: int
     pool: Executor
     most_rows: int = 120_000
+    overrides: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # of each forest's settings
 
     def fit_chooser(self, samples: Sequence[Sample], progress: Progress) -> tuple[Chooser, list[Judged]]:
         """The chooser, and each sample as judged by forests that never saw it."""
@@ -154,7 +155,7 @@ class Fitter:
             weights[common] = max(1, common.sum() / max(self.most_rows - (~common).sum(), self.most_rows // 2))
             kept = np.random.default_rng(self.seed).random(len(used)) * weights < 1
             used, targets, weights = used[kept], targets[kept], weights[kept]
-        settings = dict(_SETTINGS[name])
+        settings = {**_SETTINGS[name], **self.overrides.get(name, {})}
         if self.base is not None:
             evidence = min(1, np.count_nonzero(targets > 0.5) / _AMPLE_HITS)
             settings["trees"] = round(settings["trees"] * evidence**0.5) if evidence > 0.004 else 0
