@@ -71,7 +71,7 @@ SIZES = {
         sim1=replace(_GPU, batch_size=1024, epochs=18),
         curve=replace(_GPU, batch_size=512, epochs=30, pieces=3000),
         second_opinion=replace(_WIDE, epochs=9),
-        real=replace(_WIDE, draws=24, epochs=3),
+        real=replace(_WIDE, draws=24, epochs=4),
     ),
 }
 
