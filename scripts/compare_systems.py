@@ -136,7 +136,9 @@ def main() -> None:
 
     print_table(["Set", "Raw", *others, *ENGINES, "auto less smt (95%)", f"Harm, {' / '.join(ENGINES)}"], rates)
     print("~ Not significantly different from the raw text (p ≥ 0.05). † A figure from an earlier run.\n")
-    print_table(["Set", "neural's edits", "Sure, and not auto's", "Change in auto's WER with those (95%)"], additions)
+    print_table(
+        ["Set", "neural's edits", "Sure, on words that auto leaves", "Change in auto's WER with those (95%)"], additions
+    )
     domains.sort(key=lambda domain: domain[2])
     header = ["Set", "Pairs", "Vocabulary", "Unknown test words, %", "Errors that auto removes, %"]
     print_table(

@@ -128,8 +128,8 @@ class Job:
 
 def _shown(transcript: Transcript, edits: Edits, left: Sequence[tuple[int, Edit]]) -> list[Shown]:
     suggestions: dict[int, list[Edit]] = {}
-    for passage, edit in left:
-        suggestions.setdefault(passage, []).append(edit)
+    for i, edit in left:
+        suggestions.setdefault(i, []).append(edit)
     shown: list[Shown] = []
     for i, passage in enumerate(transcript.passages):
         if passage.text.strip():
