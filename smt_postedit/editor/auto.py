@@ -62,9 +62,9 @@ class AutoEngine:
     ) -> "AutoEngine":
         progress("Learning rules", 0, 2)
         corpus = align_pairs(pairs, lang)
-        knowledge = Knowledge.build(corpus, extra)
-        progress("Learning rules", 1, 2)
         with ThreadPoolExecutor(_THREADS) as pool:
+            knowledge = Knowledge.build(corpus, extra, pool)
+            progress("Learning rules", 1, 2)
             written_form = pool.submit(_written_form, corpus)
             samples = cross_fitted(corpus, dev, knowledge, extra, seed, pool)
             progress("Learning rules", 2, 2)
@@ -81,7 +81,7 @@ class AutoEngine:
         corpus = align_pairs(pairs, self.knowledge.lang)
         with ThreadPoolExecutor(1) as pool:
             written_form = pool.submit(_written_form, corpus)
-            knowledge = Knowledge.build(corpus, extra)
+            knowledge = Knowledge.build(corpus, extra, pool)
         spellings, cases = written_form.result()
         return replace(self, knowledge=knowledge, spellings=spellings, casing=cases)
 

@@ -1,8 +1,9 @@
 """Everything that is counted from the pairs. The chooser's weights are apart, so counts can be redone alone."""
 
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -42,7 +43,10 @@ class Knowledge:
     listing: Array  # the commoner rules, as the bytes of a table for people
 
     @classmethod
-    def build(cls, corpus: Corpus, extra: ExtraText | None = None) -> "Knowledge":
+    def build(cls, corpus: Corpus, extra: ExtraText | None = None, helper: Executor | None = None) -> "Knowledge":
+        """With a `helper`, the corrected text is indexed there while the rules are counted."""
+        index_text = partial(_index_corrected_text, corpus, extra)
+        indexed_text = helper.submit(index_text).result if helper else index_text
         raw, corrected = corpus.raw, corpus.corrected
         words, shared = numbered(corrected.keys, raw.keys)
         heard, written = (np.bincount(keys, minlength=len(words)) for keys in (raw.key, shared[corrected.key]))
@@ -55,19 +59,11 @@ class Knowledge:
             phrase_sounds(corrected, corpus.start[swapped], corpus.end[swapped], corpus.lang),
             default_costs(corpus.lang),
         )
-        indexes = examples.sources, examples.index(counts), index_memory(corrected), Vocabulary.build(corpus)
-        lm = corrected_model(corrected, ORDER, extra).table()
+        rules = count_patterns(examples), examples.sources, examples.index(counts)
         listing = format_table(("raw", "corrected", "corrections", "occurrences"), examples.rows(counts)).encode()
+        memory, vocabulary, lm = indexed_text()
         return cls(
-            corpus.lang,
-            words,
-            usage,
-            counts,
-            count_patterns(examples),
-            *indexes,
-            costs,
-            lm,
-            np.frombuffer(listing, np.uint8),
+            corpus.lang, words, usage, counts, *rules, memory, vocabulary, costs, lm, np.frombuffer(listing, np.uint8)
         )
 
     @cached_property
@@ -104,3 +100,8 @@ class Knowledge:
             arrays["lm"],
             arrays["listing"],
         )
+
+
+def _index_corrected_text(corpus: Corpus, extra: ExtraText | None) -> tuple[PhraseIndex, Vocabulary, Array]:
+    text = corpus.corrected
+    return index_memory(text), Vocabulary.build(corpus), corrected_model(text, ORDER, extra).table()
