@@ -108,9 +108,11 @@ class Bars:
         return np.array(self.margins)[stands_alone(judged.reading)[judged.edits.start]]
 
     def strangeness_of(self, judged: Judged) -> Array:
-        """That of each edit's sentence; 0 for an edit that does not depend on the domain."""
+        """That of each edit's sentence; at most 0 for an edit that does not depend on the domain."""
         reading, edits = judged.reading, judged.edits
         odds = strangeness(reading, self.unknown_rate)[reading.words.sentence[edits.start]]
+        if (odds <= 0).all():
+            return odds
         return np.where(holds_anywhere(reading, edits, judged.features), 0, odds)
 
     def worth(self, judged: Judged, least_confidence: float | None = None) -> Array:
