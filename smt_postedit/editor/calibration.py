@@ -29,6 +29,7 @@ _HIGHEST_GATE = 0.06
 _GATE_LOSS = 0.01  # the share of the gain given up for looking up fewer sounds
 _STRANGE_LOSS = 0.002  # and for sparing text of other domains
 _SURELY_STRANGE, _LEAST_UNKNOWN_RATE = 3.0, 0.02
+_NEW_DOCUMENTS = 2.5  # times the held-out rate of unknown words, which tomorrow's speakers and topics may bring
 
 HeldOut = Sequence[tuple[Sample, Judged]]
 
@@ -82,7 +83,8 @@ def _highest_bar(scores: Array, gains: Array, loss: float) -> float:
 
 def _unknown_rate(samples: Sequence[Sample]) -> float:
     unknown = sum(int(unknown_words(sample.reading).sum()) for sample in samples)
-    return max(unknown / sum(int(sample.corpus.raw.is_word.sum()) for sample in samples), _LEAST_UNKNOWN_RATE)
+    rate = _NEW_DOCUMENTS * unknown / sum(int(sample.corpus.raw.is_word.sum()) for sample in samples)
+    return min(max(rate, _LEAST_UNKNOWN_RATE), 1)
 
 
 def _rules_deserve_trust(held_out: HeldOut) -> bool:

@@ -47,7 +47,8 @@ class Judged:
         return list(zip(self.reading.words.phrases(edits.start[rows], edits.end[rows]), new, strict=True))
 
     def risks(self, rows: Array) -> list[Risk | None]:
-        lang, respelt = self.reading.knowledge.lang, (self.edits.evidence["class"][rows] != 0).tolist()
+        lang = self.reading.knowledge.lang
+        respelt = ((self.edits.evidence["class"] != 0) & ~self.is_foreign_style)[rows].tolist()
         risks = [risk_of(*sides, lang, form) for sides, form in zip(self.phrases(rows), respelt, strict=True)]
         # Mending the spelling of something that is no word, such as "eightth", adds no number.
         garbled = (self.features["old zipf"][rows] == 0) & (self.features["letter distance"][rows] <= 0.25)
@@ -72,7 +73,7 @@ class Judged:
 
     @property
     def is_foreign_style(self) -> Array:
-        """Whether each edit writes a number in a style that no correction shows, such as 4.7 as "four seven"."""
+        """Whether each edit writes a number in a style that no correction shows, and so may change its value."""
         features = self.features
         return (features["broad class made"] == 0) & (features["made"] == 0) & (features["votes"] == 0)
 
@@ -94,7 +95,7 @@ class Bars:
     attested_only: bool = False
     trusts_rules: bool = True  # unless held-out text shows that the forests know better
     risks: dict[str, float] = field(default_factory=dict)  # the confidence for each class of risk; else never
-    unknown_rate: float = 1  # of held-out words; at 1 no text is strange
+    unknown_rate: float = 1  # the most that is usual in the domain; at 1 no text is strange
     strangest: float = 0  # beyond this, a sentence gets only the edits that hold in any domain
 
     @property
@@ -124,7 +125,8 @@ class Bars:
             worth = size * np.maximum(judged.value - margin, 0.01 * judged.confidence)
             worth *= judged.confidence >= least_confidence
         worth *= self.strangeness_of(judged) <= self.strangest
-        worth *= ~judged.is_foreign_style
+        may_join_two_numbers = judged.is_foreign_style & (judged.features["old words"] > 1)
+        worth *= ~may_join_two_numbers | (judged.confidence >= LEAST_CONFIDENCE)
         worth *= 1 + judged.confidence  # of two edits that gain about as much, prefer the one that is wholly right
         rows = np.flatnonzero(worth > 0)
         risks = judged.risks(rows)
