@@ -11,6 +11,7 @@ from smt_postedit.batch.streams import correct_stream
 from smt_postedit.corpora.decoding import STANDARD_INPUT, display_name, open_binary
 from smt_postedit.corpora.formats.detection import is_transcript_name
 from smt_postedit.storage.files import atomic_write
+from smt_postedit.storage.manifests import MANIFEST
 from smt_postedit.text.errors import InputError
 
 
@@ -27,7 +28,7 @@ def _holds(folder: Path, file: Path) -> bool:
     if not (file.is_file() and folder.resolve() in file.resolve().parents):
         return False
     in_data = file.resolve().relative_to(folder.resolve()).parts[0].startswith("data-")
-    return is_transcript_name(file, word=True) or (in_data and (folder / "manifest.json").is_file())
+    return is_transcript_name(file, word=True) or (in_data and (folder / MANIFEST).is_file())
 
 
 def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | None], remedy: str = "") -> None:

@@ -15,16 +15,13 @@ from smt_postedit.corpora.transcript import Edits, Layout, Place, Transcript
 from smt_postedit.editor.document import Document
 from smt_postedit.editor.editor import Editor
 from smt_postedit.editor.policy import DEFAULT_POLICY, Policy
-from smt_postedit.text.edits import Edit, in_order
+from smt_postedit.text.edits import Edit, EditedPassage, in_order
 from smt_postedit.text.errors import InputError
 
 if TYPE_CHECKING:
     from smt_postedit.corpora.nbest import NBestLists
 
 _deleted_by_editors: WeakKeyDictionary[Editor, frozenset[Phrase]] = WeakKeyDictionary()
-
-Shown = tuple[dict[int, str], str, Sequence[Edit], Sequence[Edit]]
-"""The places of offset 0 and of each edit's start, a passage's text, its edits and its suggestions."""
 
 
 class Result(NamedTuple):
@@ -37,7 +34,7 @@ class Result(NamedTuple):
     made: int = 0
     notes: Sequence[str] = ()
     rows: Sequence[EditRow] = ()
-    passages: Sequence[Shown] = ()
+    passages: Sequence[EditedPassage] = ()
 
 
 @dataclass(frozen=True)
@@ -126,11 +123,11 @@ class Job:
         return notes
 
 
-def _shown(transcript: Transcript, edits: Edits, left: Sequence[tuple[int, Edit]]) -> list[Shown]:
+def _shown(transcript: Transcript, edits: Edits, left: Sequence[tuple[int, Edit]]) -> list[EditedPassage]:
     suggestions: dict[int, list[Edit]] = {}
     for i, edit in left:
         suggestions.setdefault(i, []).append(edit)
-    shown: list[Shown] = []
+    shown: list[EditedPassage] = []
     for i, passage in enumerate(transcript.passages):
         if passage.text.strip():
             made, offered = edits.get(i, ()), suggestions.get(i, ())

@@ -18,9 +18,7 @@ app = new_app()
 def apply(
     source: Annotated[Path, typer.Argument(metavar="FILE|DIR", help="What the edits were suggested for.")],
     edits: Annotated[Path, typer.Argument(metavar="EDITS", help="The table from correct --suggest or --edits.")],
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="OUT", help="Write here instead of to standard output.")
-    ] = None,  # a Path would lose the slash that marks a folder
+    output: inputs.FileOrFolderOutput = None,
     in_place: inputs.InPlace = False,
     max_line_length: inputs.MaxLineLength = None,
     format: inputs.Format = None,

@@ -16,6 +16,7 @@ from smt_postedit.corpora.formats.detection import suffix_format
 from smt_postedit.corpora.transcript import Layout
 from smt_postedit.editor.editor import Editor
 from smt_postedit.editor.policy import Policy
+from smt_postedit.storage.manifests import MANIFEST
 from smt_postedit.text.edits import KINDS
 from smt_postedit.text.errors import InputError
 
@@ -31,8 +32,7 @@ def correct(
     source: Annotated[Path, typer.Argument(metavar="[FILE|DIR|-]", show_default=False)] = Path("-"),
     model: Annotated[Path | None, _option("MODEL", "A trained model.", "--model", "-m")] = None,
     terms: inputs.TermFiles = None,
-    # A Path would lose the slash that marks a folder.
-    output: Annotated[str | None, _option("OUT", "Write here instead of to standard output.", "--output", "-o")] = None,
+    output: inputs.FileOrFolderOutput = None,
     in_place: inputs.InPlace = False,
     edits: Annotated[Path | None, _option("FILE", "Write a table of the edits: .tsv, .csv, .xlsx or .jsonl.")] = None,
     suggest: Annotated[
@@ -169,7 +169,7 @@ def _correct_folder(
     from smt_postedit.batch.journal import fingerprint
 
     table = None if str(edits) == "-" else edits
-    files = [model / "manifest.json"] if model else []
+    files = [model / MANIFEST] if model else []
     listed = job.editor.terms and job.editor.terms.term_list.to_json()  # a pipe cannot be read again
     run = fingerprint(files, listed, job.editor.lang, job.policy, job.format, job.encoding, job.layout, job.rows)
     with progress_bars() as progress:

@@ -42,6 +42,10 @@ Format = Annotated[
         "For two files to compare, also: document.",
     ),
 ]
+# A Path would lose the slash that marks a folder.
+FileOrFolderOutput = Annotated[
+    str | None, typer.Option("--output", "-o", metavar="OUT", help="Write here instead of to standard output.")
+]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write here instead of to standard output.")
 ]

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 from smt_postedit.compiled.jit import Array, inner, jit, prefetch
 
 SEED = 0x243F6A8885A308D3  # the key of the empty phrase
-AHEAD = 16  # look-ups by which `expect` comes early
+_AHEAD = 16  # look-ups by which `expect_later` comes early
 _utf8 = methodcaller("encode", "utf-8", "surrogatepass")
 
 
@@ -54,6 +54,12 @@ def expect(table: Array, key: int) -> None:
 
 
 @inner
+def expect_later(table: Array, keys: Array, index: int) -> None:
+    """For a loop that is at keys[index]: expect a key that it will reach soon."""
+    expect(table, keys[min(index + _AHEAD, len(keys) - 1)])
+
+
+@inner
 def slot_of(table: Array, key: int) -> int:
     """The slot that holds `key`, or the free one where it belongs."""
     size, slot = len(table), _home(table, key)
@@ -73,14 +79,14 @@ def claim(table: Array, key: int) -> int:
 @jit
 def _claim_all(table: Array, keys: Array, slots: Array) -> None:
     for index in range(len(keys)):
-        expect(table, keys[min(index + AHEAD, len(keys) - 1)])
+        expect_later(table, keys, index)
         slots[index] = claim(table, keys[index])
 
 
 @jit
 def _find_all(table: Array, keys: Array, slots: Array) -> None:
     for index in range(len(keys)):
-        expect(table, keys[min(index + AHEAD, len(keys) - 1)])
+        expect_later(table, keys, index)
         slots[index] = slot_of(table, keys[index])
 
 

@@ -6,6 +6,7 @@ most candidates and sketches a path. Each survivor is then judged with its neigh
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ class Judged:
         floor = np.where(is_steady, np.minimum(rate, 0.85), 0)
         return replace(self, value=np.maximum(self.value, 2 * floor - 1), confidence=np.maximum(self.confidence, floor))
 
-    @property
+    @cached_property
     def is_foreign_style(self) -> Array:
         """Whether each edit writes a number in a style that no correction shows, and so may change its value."""
         features = self.features

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from smt_postedit.compiled.hashing import AHEAD, claim, empty_table, expect, extend, make_table, slot_of
+from smt_postedit.compiled.hashing import claim, empty_table, expect_later, extend, make_table, slot_of
 from smt_postedit.compiled.jit import Array, inner, jit
 
 COUNT = np.dtype([("key", np.int64), ("seen", np.int32), ("hits", np.int32)])
@@ -52,7 +52,7 @@ def context_keys(keys: Array, words: Array, starts: Array, ends: Array, context:
 @jit
 def _tally(table: Array, keys: Array, hits: Array) -> None:
     for index in range(len(keys)):
-        expect(table, keys[min(index + AHEAD, len(keys) - 1)])
+        expect_later(table, keys, index)
         row = table[claim(table, keys[index])]
         row["seen"] += 1
         row["hits"] += hits[index]
@@ -85,7 +85,7 @@ def read_counts(table: Array, keys: Array, words: Array, starts: Array, ends: Ar
         for index, span in enumerate(spans[:count]):
             wanted[index] = _context_key(keys[span], words, starts[span], ends[span], context)
         for index, span in enumerate(spans[:count]):
-            expect(table, wanted[min(index + AHEAD, count - 1)])
+            expect_later(table, wanted[:count], index)
             row = table[slot_of(table, wanted[index])]
             seen[context, span], hits[context, span] = row["seen"], row["hits"]
     return seen, hits

@@ -25,9 +25,10 @@ def unknown_words(reading: Reading) -> Array:
 
 def strangeness(reading: Reading, unknown_rate: float) -> Array:
     """For each sentence, the log-odds that it has too many unknown words for a domain with this rate of them."""
-    unknown, is_word, bounds = unknown_words(reading), reading.words.is_word, reading.words.bounds
+    is_word, bounds = reading.words.is_word, reading.words.bounds
     if unknown_rate >= 1:
         return np.zeros(len(bounds) - 1)
+    unknown = unknown_words(reading)
     for_known = log(1 - _MORE_UNKNOWN)
     for_unknown = log(1 + _MORE_UNKNOWN * (1 - unknown_rate) / unknown_rate)
 

@@ -1,17 +1,14 @@
 """The page of one run of `correct`."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from smt_postedit.report.charts import Bar, Bars
 from smt_postedit.report.marking import mark_edits, mark_in_context, whole_words
 from smt_postedit.report.pages import Fact, Page
 from smt_postedit.report.tables import Cell, Column, Table
-from smt_postedit.text.edits import Edit, in_order
-
-EditedPassage = tuple[dict[int, str], str, Sequence[Edit], Sequence[Edit]]
-"""Places by offset, a passage's text before editing, its edits, and the suggestions that were not made."""
+from smt_postedit.text.edits import Edit, EditedPassage, in_order
 
 _CONTEXT = 60
 _EDIT_COLUMNS = (

@@ -66,7 +66,7 @@ class Targets:
         written = self._joined(self.facts.letters)
         self.letters, self.spellings = stacked([written.take(unhinted), hinted_letters]), row_keys(written)
 
-        silent = np.array([not key.isascii() and is_unspaced(key) for key in self.vocabulary], bool)
+        silent = np.array([is_unspaced(key) for key in self.vocabulary], bool)
         silent |= self.facts.sounds.lengths == 0
         said = np.setdiff1d(unhinted[self.words.lengths[unhinted] > 0], scanned.text_of[silent[scanned.ids]])
         sounds, others = self._joined(self.facts.sounds), self._joined(self.facts.other_sounds)

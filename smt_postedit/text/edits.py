@@ -54,6 +54,10 @@ class Correction:
     suggestions: tuple[Edit, ...] = ()
 
 
+EditedPassage = tuple[dict[int, str], str, Sequence[Edit], Sequence[Edit]]
+"""The places of offset 0 and of each edit's start, a passage's text before editing, its edits and its suggestions."""
+
+
 def in_order(edits: Iterable[Edit]) -> list[Edit]:
     return sorted(edits, key=lambda edit: (edit.start, edit.end))
 
